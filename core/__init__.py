@@ -1,0 +1,1 @@
+"""The science, on arrays and data frames. Nothing here imports qgis."""

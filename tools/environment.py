@@ -1,0 +1,108 @@
+"""The conda-forge environment and the private QGIS profile that development commands run in."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SPECIFICATION = ROOT / "environment.yml"
+
+# Outside the checkout, because the checkout is the plugin: a link to it from within would loop.
+HOME = Path(os.environ.get("LITHOSCOPE_DEV_HOME") or Path.home() / ".cache" / "lithoscope")
+PREFIX = HOME / "env"
+
+_INSTALL_MICROMAMBA = """
+import asyncio, sys, rattler
+async def main():
+    records = await rattler.solve(
+        ["conda-forge"], ["micromamba"], virtual_packages=rattler.VirtualPackage.detect())
+    await rattler.install(records, sys.argv[1], show_progress=False)
+asyncio.run(main())
+"""
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+WORKSPACE = HOME / "checkouts" / _digest(os.fsencode(ROOT))
+PLUGINS = WORKSPACE / "plugins"
+PROFILES = WORKSPACE / "qgis"
+
+
+def _set_up(*command: str | Path, env: dict[str, str] | None = None) -> None:
+    """Run a set-up step, keeping standard output free for the user's own command."""
+    if subprocess.run(command, stdout=sys.stderr, stdin=subprocess.DEVNULL, env=env).returncode:
+        sys.exit(f"Setting up the environment failed in {command[0]}; its messages are above.")
+
+
+def _micromamba() -> str:
+    folder = HOME / "micromamba"
+    places = [os.environ.get("PATH", ""), str(folder / "bin"), str(folder / "Library" / "bin")]
+    if found := shutil.which("micromamba", path=os.pathsep.join(places)):
+        return found
+    if folder.exists():
+        sys.exit(f"{folder} holds no micromamba. Delete that folder and try again.")
+    rattler = HOME / "rattler"
+    _set_up(sys.executable, "-m", "pip", "install", "-qU", "--target", rattler, "py-rattler")
+    _set_up(
+        sys.executable,
+        *("-c", _INSTALL_MICROMAMBA, folder),
+        env={**os.environ, "PYTHONPATH": str(rattler)},
+    )
+    return _micromamba()
+
+
+def _variables() -> dict[str, str]:
+    variables = {
+        **os.environ,
+        "QGIS_PLUGINPATH": str(PLUGINS),
+        "QGIS_CUSTOM_CONFIG_PATH": str(PROFILES),
+        "PYTHONPATH": str(PLUGINS),
+        "MYPYPATH": str(PLUGINS),
+        "PYTHONNOUSERSITE": "1",
+        "PROJ_NETWORK": "OFF",
+    }
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & variables.keys():
+        variables.setdefault("QT_QPA_PLATFORM", "offscreen")
+    return variables
+
+
+def _inside(command: Sequence[str | Path]) -> list[str]:
+    return [_micromamba(), "run", "--prefix", str(PREFIX), *map(str, command)]
+
+
+def prepare() -> None:
+    """Create or update the environment, then link and enable the plugin. Quick when all is done."""
+    installed = PREFIX / f".installed-{_digest(SPECIFICATION.read_bytes())}"
+    if not installed.exists():
+        print(f"Installing QGIS and the libraries in {PREFIX} (about 4 GB).", file=sys.stderr)
+        action = "install" if (PREFIX / "conda-meta").exists() else "create"
+        _set_up(
+            *(_micromamba(), action, "--yes", "--quiet", "--prefix", PREFIX),
+            *("--override-channels", "--channel", "conda-forge", "--file", SPECIFICATION),
+        )
+        installed.touch()
+    link = PLUGINS / "lithoscope"
+    if not link.exists():
+        settings = PROFILES / "profiles" / "default" / "QGIS" / "QGIS3.ini"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(ROOT / "tools" / "profile.ini", settings)
+        PLUGINS.mkdir(parents=True, exist_ok=True)
+        if sys.platform == "win32":
+            import _winapi
+
+            _winapi.CreateJunction(str(ROOT), str(link))  # a symbolic link needs an administrator
+        else:
+            link.symlink_to(ROOT)
+
+
+def run(*command: str | Path, cwd: Path | None = None) -> int:
+    """Run a command in the environment and return its exit status."""
+    return subprocess.run(_inside(command), env=_variables(), cwd=cwd).returncode
