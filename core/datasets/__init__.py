@@ -1,0 +1,1 @@
+"""Labelled pixels in a table: building, reading, splitting and balancing them."""

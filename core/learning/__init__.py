@@ -1,0 +1,1 @@
+"""Models that name a mineral from its bands: training, scoring, storing and applying them."""
