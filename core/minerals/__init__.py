@@ -1,0 +1,1 @@
+"""The one source of mineral facts: symbols, formulas, densities and colours."""

@@ -1,0 +1,161 @@
+"""The mineral library: `minerals.csv`, and users' files of the same form."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from ..errors import InputError, listing
+
+LIBRARY_FILE = Path(__file__).with_name("minerals.csv")
+JOINT = "/"  # as in Sil/Ky/And: minerals that the mapped elements cannot tell apart
+OCCURRENCES = ("abundant", "common", "uncommon", "rare", "on request")
+
+_NUMBER = r"\d+(?:\.\d+)?"
+_END_MEMBER = re.compile(rf"(\S+)(?:\s+({_NUMBER})(?:\s*[-–]\s*({_NUMBER}))?\s*%?)?")
+
+
+@dataclass(frozen=True)
+class EndMember:
+    """A formula, and the range of its mole fraction in a solid solution."""
+
+    formula: str
+    low: float = 0.0
+    high: float = 1.0
+
+
+@dataclass(frozen=True)
+class Mineral:
+    """A mineral or mineral group. Density is in g/cm³; colour is `#rrggbb`; either may be None.
+
+    Each of `series` is one solid solution, whose first end-member makes up the balance. Garnet has
+    several, the commonest first; a hole has none.
+    """
+
+    symbol: str
+    name: str
+    synonyms: tuple[str, ...]
+    density: float | None
+    colour: str | None
+    occurrence: str
+    series: tuple[tuple[EndMember, ...], ...]
+
+    @property
+    def formulas(self) -> tuple[str, ...]:
+        """The end-members' formulas, each once."""
+        return tuple(dict.fromkeys(end.formula for series in self.series for end in series))
+
+    @property
+    def is_void(self) -> bool:
+        """Whether this is a hole or resin, and so no part of the rock."""
+        return self.symbol in ("Hole", "Resin")
+
+
+@dataclass(frozen=True)
+class Library:
+    """Minerals, in the order of their file."""
+
+    minerals: tuple[Mineral, ...]
+
+    def __iter__(self) -> Iterator[Mineral]:
+        return iter(self.minerals)
+
+    @cached_property
+    def _index(self) -> dict[str, Mineral]:
+        synonyms = {_key(synonym): mineral for mineral in self for synonym in mineral.synonyms}
+        names = {_key(mineral.name): mineral for mineral in self}
+        return synonyms | names | {_key(mineral.symbol): mineral for mineral in self}
+
+    def find(self, name: str) -> Mineral | None:
+        """The mineral with this symbol, name or synonym, in any letter case."""
+        return self._index.get(_key(name))
+
+    def members(self, name: str) -> tuple[Mineral, ...]:
+        """The minerals of a plain or joint name (`Mag/Hem`); none unless all are known."""
+        found = [self.find(part) for part in name.split(JOINT)]
+        known = tuple(mineral for mineral in found if mineral)
+        return known if len(known) == len(found) else ()
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+@cache
+def load_library() -> Library:
+    """The library that comes with the plugin."""
+    with LIBRARY_FILE.open(encoding="utf-8", newline="") as file:
+        return parse_library(csv.DictReader(file), LIBRARY_FILE.name)
+
+
+def parse_library(rows: Iterable[Mapping[str, str]], source: str) -> Library:
+    """A library from rows of text. Only the columns Symbol and Formula are needed."""
+    minerals: dict[str, Mineral] = {}
+    for row in rows:
+        cells = {_key(column): text.strip() for column, text in row.items()}
+        if not {"symbol", "formula"} <= cells.keys():
+            raise InputError(
+                f"The mineral library {source} needs the columns Symbol and Formula, but has "
+                f"{listing(row)}."
+            )
+        try:
+            mineral = _parse_mineral(cells)
+        except ValueError as error:
+            label = cells["symbol"] or cells["formula"]
+            raise InputError(f"In the mineral library {source}, at {label}: {error}.") from error
+        if minerals.setdefault(_key(mineral.symbol), mineral) is not mineral:
+            raise InputError(f"The mineral library {source} lists {mineral.symbol} twice.")
+    if not minerals:
+        raise InputError(f"The mineral library {source} holds no minerals.")
+    return Library(tuple(minerals.values()))
+
+
+def _parse_mineral(cells: Mapping[str, str]) -> Mineral:
+    symbol, density = cells["symbol"], cells.get("density", "").replace(",", ".")
+    colour = (cells.get("colour") or cells.get("color", "")).lower()
+    occurrence = cells.get("occurrence", "").lower() or "common"
+    if not symbol:
+        raise ValueError("the symbol is empty")
+    if not cells["formula"] and symbol != "Hole":
+        raise ValueError("the formula is empty")
+    if density and not re.fullmatch(_NUMBER, density):
+        raise ValueError(f"the density '{density}' is not a number")
+    if colour and not re.fullmatch("#[0-9a-f]{6}", colour):
+        raise ValueError(f"write the colour '{colour}' in the form #d62839")
+    if occurrence not in OCCURRENCES:
+        raise ValueError(f"the occurrence '{occurrence}' is not one of {listing(OCCURRENCES)}")
+    return Mineral(
+        symbol=symbol,
+        name=cells.get("name") or symbol,
+        synonyms=_split(cells.get("synonyms", ""), ";"),
+        density=float(density) if density else None,
+        colour=colour or None,
+        occurrence=occurrence,
+        series=tuple(_parse_series(text) for text in _split(cells["formula"], "|")),
+    )
+
+
+def _parse_series(text: str) -> tuple[EndMember, ...]:
+    series = tuple(_parse_end_member(part) for part in _split(text.replace(",", "."), ";"))
+    if not series or sum(end.low for end in series[1:]) > 1:
+        raise ValueError(f"the end-members of '{text}' cannot add up to 100%")
+    return series
+
+
+def _parse_end_member(text: str) -> EndMember:
+    match = _END_MEMBER.fullmatch(text)
+    if not match:
+        raise ValueError(f"write '{text}' as a formula and a range in mole %, like Fe2SiO4 5-20")
+    formula, low, high = match.groups()
+    end = EndMember(formula, float(low or 0) / 100, float(high or low or 100) / 100)
+    if not end.low <= end.high <= 1:
+        raise ValueError(f"the range of '{text}' must rise, and end at 100 or less")
+    return end
+
+
+def _split(text: str, separator: str) -> tuple[str, ...]:
+    return tuple(part.strip() for part in text.split(separator) if part.strip())
