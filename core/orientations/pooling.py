@@ -1,0 +1,23 @@
+"""A few thousand weighted axes that stand for any number, so that clustering time is linear."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .vectors import Floats, unit
+
+
+def pool(vectors: Floats, weights: Floats, cell: float) -> tuple[Floats, Floats]:
+    """The mean direction and total weight of the data in each cube of a grid `cell` degrees wide."""
+    reach = int(np.ceil(1 / np.radians(cell)))
+    cubes = np.rint(vectors * reach).astype(np.intp) + reach
+    keys = np.ravel_multi_index(tuple(cubes.T), (2 * reach + 1,) * 3)
+    totals = np.bincount(keys, weights)
+    used = np.flatnonzero(totals)
+    sums = [np.bincount(keys, weights * component)[used] for component in vectors.T]
+    return unit(np.stack(sums, axis=1)), totals[used]
+
+
+def summary(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The data themselves if they are few, or else pooled more finely than a compass reads."""
+    return (vectors, weights) if len(vectors) <= 3000 else pool(vectors, weights, 2.5)

@@ -1,0 +1,118 @@
+"""Statistics of axes on the sphere. A vector and its opposite are the same datum throughout.
+
+Weights are relative: they are scaled to a mean of 1, so the sample size is the number of data.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .vectors import TINY, Floats, downward, unit
+
+
+@dataclass(frozen=True, eq=False)
+class Fisher:
+    """The mean axis, the mean resultant length, the precision and the cone of confidence.
+
+    One datum has neither `kappa` nor `cone` (NaN). Identical data have infinite `kappa` and a cone
+    of 0. Data too scattered to confine their mean have a cone of 90, which covers every axis.
+    """
+
+    mean: Floats
+    r: float
+    kappa: float
+    cone: float
+
+    @property
+    def angular_deviation(self) -> float:
+        """The angle around the mean that holds about 63% of the data."""
+        return float(81 / np.sqrt(self.kappa))
+
+
+@dataclass(frozen=True, eq=False)
+class Eigen:
+    """The orientation tensor's eigenvalues, largest first and summing to 1, and its axes as rows.
+
+    `axes[2]` is the pole of the best-fit great circle: the fold axis, for poles to bedding.
+    """
+
+    values: Floats
+    axes: Floats
+
+    @property
+    def woodcock(self) -> tuple[float, float]:
+        """Shape K (below 1 a girdle, above 1 a cluster) and strength C."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            first, second, third = np.log(self.values)
+            return float((first - second) / (second - third)), float(first - third)
+
+    @property
+    def vollmer(self) -> tuple[float, float, float]:
+        """The point, girdle and random indices, which sum to 1."""
+        first, second, third = self.values
+        return first - second, 2 * (second - third), 3 * third
+
+    def is_distinct(self, axis: int) -> bool:
+        """Whether the data fix this axis, which they do not if another has the same eigenvalue."""
+        return bool(np.sum(np.abs(self.values - self.values[axis]) < TINY) == 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Ellipse:
+    """A confidence region: half-angles in degrees, and the direction of the longer one."""
+
+    centre: Floats
+    towards: Floats
+    major: float
+    minor: float
+
+
+def relative(weights: Floats | None, count: int) -> Floats:
+    """Weights with a mean of 1."""
+    return np.ones(count) if weights is None else weights / weights.mean()
+
+
+def eigen(vectors: Floats, weights: Floats | None = None) -> Eigen:
+    """The principal axes of the orientation tensor, sum(w v v') / sum(w)."""
+    tensor = (vectors.T * relative(weights, len(vectors))) @ vectors / len(vectors)
+    values, axes = np.linalg.eigh(tensor)
+    return Eigen(np.where(values < 1e-14, 0, values)[::-1], downward(axes.T[::-1]))
+
+
+def fisher(vectors: Floats, weights: Floats | None = None, confidence: float = 95) -> Fisher:
+    """Fisher statistics, after turning each axis to the side of the principal axis."""
+    n = len(vectors)
+    side = np.where(vectors @ eigen(vectors, weights).axes[0] < -TINY, -1, 1)
+    total = (side * relative(weights, n)) @ vectors
+    mean, length = downward(unit(total)), float(np.linalg.norm(total))
+    if n == 1:
+        return Fisher(mean, 1.0, np.nan, np.nan)
+    if n - length < 1e-12 * n:
+        return Fisher(mean, 1.0, np.inf, 0.0)
+    cosine = 1 - (n - length) / length * ((1 - confidence / 100) ** (-1 / (n - 1)) - 1)
+    cone = float(np.degrees(np.arccos(max(cosine, 0))))
+    return Fisher(mean, length / n, (n - 1) / (n - length), cone)
+
+
+# The ellipses are a large-sample result (Fisher, Lewis and Embleton, 1987).
+FEWEST_FOR_ELLIPSE = 25
+
+
+def bingham_ellipse(
+    vectors: Floats, axis: int, weights: Floats | None = None, confidence: float = 95
+) -> Ellipse | None:
+    """The confidence ellipse of an eigenvector (0, 1 or 2), or None if the data cannot give one."""
+    n, tensor = len(vectors), eigen(vectors, weights)
+    if n < FEWEST_FOR_ELLIPSE or not tensor.is_distinct(axis):
+        return None
+    others = [other for other in range(3) if other != axis]
+    along = vectors @ tensor.axes.T
+    # How far each datum tilts the axis towards the two others, to first order.
+    tilt = along[:, others] * along[:, [axis]] / (tensor.values[axis] - tensor.values[others])
+    tilt *= relative(weights, n)[:, None]
+    variances, directions = np.linalg.eigh(tilt.T @ tilt / n**2)
+    sines = np.sqrt(np.clip(-2 * np.log(1 - confidence / 100) * variances, 0, 1))
+    minor, major = np.degrees(np.arcsin(sines))
+    return Ellipse(tensor.axes[axis], directions[:, 1] @ tensor.axes[others], major, minor)
