@@ -1,0 +1,45 @@
+"""What an algorithm is written with. Importing this loads no scientific package."""
+
+from ...core.errors import InputError
+from ...core.progress import Progress
+from .algorithm import Algorithm
+from .layers import (
+    LINES,
+    POINTS,
+    POLYGONS,
+    features,
+    field,
+    mineral_map,
+    mineral_maps,
+    project_layer,
+    stack,
+    stacks,
+)
+from .outputs import (
+    figure_output,
+    file_output,
+    folder_output,
+    number_result,
+    raster_output,
+    report_output,
+    text_result,
+)
+from .parameter import Parameter
+from .sources import Features
+from .tables import TableOutput, table_output
+from .values import (
+    boolean,
+    choice,
+    choices,
+    crs,
+    file,
+    files,
+    folder,
+    integer,
+    names,
+    number,
+    odd_integer,
+    rows,
+    seed,
+    text,
+)

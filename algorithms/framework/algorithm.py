@@ -1,0 +1,162 @@
+"""The base of every algorithm, and the one place where errors become Processing's."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import sys
+from html import escape
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ...core.errors import Cancelled, InputError
+from ...core.progress import Progress, available_cores
+from .outputs import Result
+from .packages import explain_import_error
+from .parameter import Parameter, Run
+
+T = TypeVar("T")
+
+ICONS = Path(__file__).parents[2] / "icons"
+
+
+def _threads(context: QgsProcessingContext) -> int:
+    """LITHOSCOPE_THREADS if set, else Processing's own Max Threads setting."""
+    setting = os.environ.get("LITHOSCOPE_THREADS", "").strip()
+    if setting and not setting.isdecimal():
+        raise InputError(f"LITHOSCOPE_THREADS is {setting}. Set it to a whole number, such as 4.")
+    wanted = int(setting) if setting else context.maximumThreads()
+    return min(wanted, available_cores()) if wanted > 0 else available_cores()
+
+
+class Algorithm(QgsProcessingAlgorithm):
+    """A subclass states its parameters as class attributes and does its work in `execute`.
+
+    Its docstring is its title, then its help. Its package's `NAME` is its toolbox group.
+    """
+
+    key: ClassVar[str]  # the id after `lithoscope:`
+    keywords: ClassVar[str] = ""  # for the toolbox's search, between commas
+
+    def execute(self, progress: Progress) -> None:
+        raise NotImplementedError
+
+    def final_path(self, output: Path) -> Path:
+        """Where a file that is being written will be when the run has ended."""
+        return self._run.staging.final_path(output)
+
+    def protect(self, path: Path) -> None:
+        """Declare a file, found by the algorithm itself, to be an input that no output replaces."""
+        self._run.staging.protect(path)
+
+    @classmethod
+    def declared(cls, kind: type[T]) -> dict[str, T]:
+        """Class attributes of one kind, in the order written, those of base classes first."""
+        own = [base for base in reversed(cls.__mro__) if issubclass(base, Algorithm)]
+        members = {name: value for base in own for name, value in vars(base).items()}
+        return {name: value for name, value in members.items() if isinstance(value, kind)}
+
+    @classmethod
+    def paragraphs(cls) -> list[str]:
+        """The title, then the paragraphs of help."""
+        return [
+            " ".join(part.split()) for part in inspect.cleandoc(cls.__doc__ or "").split("\n\n")
+        ]
+
+    def createInstance(self) -> Algorithm:
+        return type(self)()
+
+    def name(self) -> str:
+        return self.key
+
+    def displayName(self) -> str:
+        return self.paragraphs()[0]
+
+    def shortDescription(self) -> str:
+        return self.paragraphs()[1].partition(". ")[0].removesuffix(".") + "."
+
+    def shortHelpString(self) -> str:
+        return "\n".join(escape(paragraph, quote=False) for paragraph in self.paragraphs()[1:])
+
+    def groupId(self) -> str:
+        return type(self).__module__.split(".")[-2]
+
+    def group(self) -> str:
+        return str(sys.modules[type(self).__module__.rpartition(".")[0]].NAME)
+
+    def tags(self) -> list[str]:
+        return [keyword.strip() for keyword in self.keywords.split(",") if keyword]
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / f"{self.groupId()}.svg")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
+        for name, parameter in self.declared(Parameter).items():
+            self.addParameter(parameter.definition(name))
+        for name, result in self.declared(Result).items():
+            self.addOutput(result.definition(name))
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback | None,
+    ) -> dict[str, Any]:
+        try:
+            return self._process(parameters, context, feedback or QgsProcessingFeedback())
+        except InputError as error:
+            message = str(error)
+        except Cancelled:
+            message = "Cancelled. No output was written."
+        except ImportError as error:
+            message = explain_import_error(error)
+        except MemoryError:
+            message = (
+                "The computer ran out of memory. Close other programs, or use a smaller input."
+            )
+        except OSError as error:
+            message = f"A file could not be read or written: {error.__cause__ or error}"
+        raise QgsProcessingException(message)
+
+    def _process(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> dict[str, Any]:
+        progress = Progress(
+            feedback.pushInfo,
+            feedback.pushWarning,
+            lambda done: feedback.setProgress(100 * done),
+            feedback.isCanceled,
+            _threads(context),
+        )
+        run = self._run = Run(self, parameters, context, progress)
+        declared, results = self.declared(Parameter), self.declared(Result)
+        try:
+            # Inputs first, so that an output that would replace one is refused before any work.
+            for name in sorted(declared, key=lambda n: self.parameterDefinition(n).isDestination()):
+                setattr(self, name, declared[name].read(run, name))
+            progress.check()
+            self.execute(progress)
+            progress.check()
+            for step in run.last_steps:
+                step()
+            run.staging.commit()
+            values = {name: result.plain(vars(self).get(name)) for name, result in results.items()}
+            return run.results | values
+        finally:
+            run.staging.discard()
+            for name in [*declared, *results, "_run"]:  # closes the input files
+                self.__dict__.pop(name, None)

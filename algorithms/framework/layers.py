@@ -1,0 +1,166 @@
+"""Parameters that are layers: stacks, mineral maps, features and their fields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from qgis.core import (
+    Qgis,
+    QgsMapLayer,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterField,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterVectorLayer,
+    QgsProviderRegistry,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+
+from ...core.errors import InputError
+from .parameter import Parameter, Run
+from .sources import Features
+
+if TYPE_CHECKING:
+    from ...core.rasters.mineral_map import MineralMap
+    from ...core.rasters.stack import Stack
+
+T = TypeVar("T")
+
+POINTS = Qgis.ProcessingSourceType.VectorPoint
+LINES = Qgis.ProcessingSourceType.VectorLine
+POLYGONS = Qgis.ProcessingSourceType.VectorPolygon
+ANY_TABLE = Qgis.ProcessingSourceType.Vector
+
+
+def _protect(run: Run, layer: QgsMapLayer) -> None:
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    if parts.get("path"):
+        path = Path(parts["path"])
+        run.staging.protect(path)
+        run.input_tables.add((path.resolve(), (parts.get("layerName") or "").casefold()))
+
+
+def _unreadable(run: Run, name: str, kind: str) -> InputError:
+    return InputError(
+        f"{run.label(name)}: {run.parameters.get(name)} is missing, damaged or not {kind}."
+    )
+
+
+def _located(run: Run, name: str, layer: QgsRasterLayer | None) -> tuple[str, str | None]:
+    """A raster layer's file, and the CRS that the user assigned to it, if any."""
+    if layer is None:
+        raise _unreadable(run, name, "a raster")
+    if layer.providerType() != "gdal":
+        raise InputError(f"The layer {layer.name()} is not a file. Export it as a GeoTIFF first.")
+    _protect(run, layer)
+    assigned = layer.crs().isValid() and layer.crs() != layer.dataProvider().crs()
+    return layer.source(), layer.crs().toWkt() if assigned else None
+
+
+def _open_stack(run: Run, name: str, layer: QgsRasterLayer | None) -> Stack:
+    from ...core.rasters.stack import Stack
+
+    return Stack.open(*_located(run, name, layer))
+
+
+def _open_mineral_map(run: Run, name: str, layer: QgsRasterLayer | None) -> MineralMap:
+    from ...core.rasters.mineral_map import MineralMap
+
+    return MineralMap.open(*_located(run, name, layer), run.progress.part(0, 0))
+
+
+Opener = Callable[[Run, str, QgsRasterLayer | None], T]
+
+
+def _raster(label: str, help: str, open_layer: Opener[T]) -> Parameter[T]:
+    return Parameter(
+        lambda name: QgsProcessingParameterRasterLayer(name, label),
+        lambda run, name: open_layer(run, name, run.read("RasterLayer", name)),
+        help,
+    )
+
+
+def _rasters(label: str, help: str, open_layer: Opener[T]) -> Parameter[list[T]]:
+    kind = Qgis.ProcessingSourceType.Raster
+    return Parameter(
+        lambda name: QgsProcessingParameterMultipleLayers(name, label, kind),
+        lambda run, name: [open_layer(run, name, layer) for layer in run.read("LayerList", name)],
+        help,
+    )
+
+
+def stack(label: str = "Stack of element maps", *, help: str) -> Parameter[Stack]:
+    """Any raster of measurements: element maps, a confidence map, a mask, a DEM."""
+    return _raster(label, help, _open_stack)
+
+
+def stacks(label: str, *, help: str) -> Parameter[list[Stack]]:
+    return _rasters(label, help, _open_stack)
+
+
+def mineral_map(label: str = "Mineral map", *, help: str) -> Parameter[MineralMap]:
+    return _raster(label, help, _open_mineral_map)
+
+
+def mineral_maps(label: str, *, help: str) -> Parameter[list[MineralMap]]:
+    return _rasters(label, help, _open_mineral_map)
+
+
+def features(label: str, *kinds: Qgis.ProcessingSourceType, help: str) -> Parameter[Features]:
+    """A vector layer of POINTS, LINES or POLYGONS; with no kinds, any layer or table."""
+
+    def read(run: Run, name: str) -> Features:
+        source = run.read("Source", name)
+        if source is None:
+            raise _unreadable(run, name, "a vector layer")
+        given = run.parameters[name]
+        whole = {
+            name: given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
+        }
+        _protect(run, run.algorithm.parameterAsVectorLayer(whole, name, run.context))
+        found = Features(source, run)
+        wanted = {POINTS: "points", LINES: "lines", POLYGONS: "polygons"}
+        is_table = source.wkbType() == Qgis.WkbType.NoGeometry
+        kind = None if found.dimension is None else list(wanted)[found.dimension]
+        if kinds and ANY_TABLE not in kinds and (is_table or kind not in (None, *kinds)):
+            raise InputError(
+                f"{label}: the layer {found.name} holds {wanted.get(kind, 'no geometry')}. "
+                f"Choose a layer of {' or '.join(wanted[kind] for kind in kinds)}."
+            )
+        return found
+
+    return Parameter(
+        lambda name: QgsProcessingParameterFeatureSource(name, label, list(kinds) or [ANY_TABLE]),
+        read,
+        help,
+    )
+
+
+def project_layer(label: str, *, help: str) -> Parameter[QgsVectorLayer]:
+    """A vector layer itself, for an algorithm that changes its selection."""
+
+    def read(run: Run, name: str) -> QgsVectorLayer:
+        layer = run.read("VectorLayer", name)
+        if layer is None:
+            raise _unreadable(run, name, "a vector layer")
+        _protect(run, layer)
+        return layer
+
+    return Parameter(
+        lambda name: QgsProcessingParameterVectorLayer(name, label, [ANY_TABLE]), read, help
+    )
+
+
+def field(
+    label: str, of: str = "INPUT", default: str | None = None, *, help: str
+) -> Parameter[str]:
+    """A field of the layer parameter `of`. `Features` checks that it exists when it is used."""
+    return Parameter(
+        lambda name: QgsProcessingParameterField(name, label, default, of),
+        lambda run, name: run.read("String", name),
+        help,
+    )

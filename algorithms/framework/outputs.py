@@ -1,0 +1,94 @@
+"""Outputs that are files or single values. A file output reads as the path to write to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsProcessingOutputDefinition,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterFolderDestination,
+    QgsProcessingParameterRasterDestination,
+)
+
+from ...core.errors import InputError
+from .parameter import Parameter, Run
+
+
+def _staged(run: Run, name: str, destination: str, extensions: Sequence[str]) -> Path:
+    target = Path(destination)
+    if target.suffix[1:].lower() not in extensions:
+        raise InputError(
+            f"{run.label(name)}: the name {target.name} must end in "
+            f"{' or '.join(f'.{extension}' for extension in extensions)}."
+        )
+    run.results[name] = destination
+    return run.staging.file(target)
+
+
+def raster_output(label: str, *, help: str) -> Parameter[Path]:
+    """A GeoTIFF: a stack, a mineral map, a confidence map or a mask."""
+    return Parameter(
+        lambda name: QgsProcessingParameterRasterDestination(name, label),
+        lambda run, name: _staged(run, name, run.read("OutputLayer", name), ("tif", "tiff")),
+        help,
+    )
+
+
+def file_output(label: str, *extensions: str, help: str) -> Parameter[Path]:
+    """A file with one of these extensions; the first is the default."""
+    kinds = ";;".join(f"{extension.upper()} files (*.{extension})" for extension in extensions)
+    return Parameter(
+        lambda name: QgsProcessingParameterFileDestination(name, label, kinds),
+        lambda run, name: _staged(run, name, run.read("FileOutput", name), extensions),
+        help,
+    )
+
+
+def figure_output(label: str, *, help: str) -> Parameter[Path]:
+    return file_output(label, "png", "pdf", "svg", help=f"{help} PNG, PDF or SVG.")
+
+
+def report_output(label: str = "Report", *, help: str) -> Parameter[Path]:
+    return file_output(label, "html", help=help)
+
+
+def folder_output(label: str, *, help: str) -> Parameter[Path]:
+    """A folder. The files written join those already there."""
+
+    def read(run: Run, name: str) -> Path:
+        run.results[name] = run.read("FileOutput", name)
+        return run.staging.folder(Path(run.results[name]))
+
+    return Parameter(lambda name: QgsProcessingParameterFolderDestination(name, label), read, help)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A single value for the modeler. `execute` assigns it: `self.TEST_ACCURACY = 0.97`."""
+
+    label: str
+    is_number: bool
+
+    def definition(self, name: str) -> QgsProcessingOutputDefinition:
+        kind = QgsProcessingOutputNumber if self.is_number else QgsProcessingOutputString
+        return kind(name, self.label)
+
+    def plain(self, value: Any) -> float | str | None:
+        """QGIS turns NumPy's scalars into "", and JSON has no NaN."""
+        value = value.item() if hasattr(value, "item") else value
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def number_result(label: str) -> Any:
+    return Result(label, is_number=True)
+
+
+def text_result(label: str) -> Any:
+    return Result(label, is_number=False)

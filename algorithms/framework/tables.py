@@ -1,0 +1,202 @@
+"""Outputs that are vector layers or tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import (
+    Qgis,
+    QgsDataSourceUri,
+    QgsFeature,
+    QgsFeatureSink,
+    QgsField,
+    QgsFields,
+    QgsGeometry,
+    QgsProcessingOutputLayerDefinition,
+    QgsProcessingParameterFeatureSink,
+    QgsProcessingUtils,
+    QgsProperty,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QMetaType
+
+from ...core.errors import InputError
+from .layers import ANY_TABLE
+from .parameter import Parameter, Run
+from .sources import Crs, Features, as_crs
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Style = Callable[[QgsVectorLayer], None]
+
+_FIELD_TYPES = {
+    "b": QMetaType.Type.Bool,
+    "i": QMetaType.Type.LongLong,
+    "u": QMetaType.Type.LongLong,
+    "f": QMetaType.Type.Double,
+}
+
+
+def table_output(
+    label: str, kind: Qgis.ProcessingSourceType = ANY_TABLE, *, help: str
+) -> Parameter[TableOutput]:
+    """A table, or a layer of POINTS, LINES or POLYGONS."""
+    return Parameter(
+        lambda name: QgsProcessingParameterFeatureSink(name, label, kind), TableOutput, help
+    )
+
+
+def _fields_of(table: pd.DataFrame) -> list[QgsField]:
+    kinds = (_FIELD_TYPES.get(dtype.kind, QMetaType.Type.QString) for dtype in table.dtypes)
+    return [QgsField(str(name), kind) for name, kind in zip(table.columns, kinds, strict=True)]
+
+
+def _rows_of(table: pd.DataFrame) -> list[list[Any]]:
+    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+
+
+class TableOutput:
+    """Call `write` or `extend` once. `path` is the file that it will be, if it is a file."""
+
+    def __init__(self, run: Run, name: str) -> None:
+        self._run, self._name = run, name
+        self.path: Path | None = None
+        self._staged: Path | None = None
+        given = run.parameters.get(name)
+        appends = isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
+        if isinstance(given, QgsProcessingOutputLayerDefinition):
+            given = given.sink
+        if isinstance(given, QgsProperty):
+            given = given.valueAsString(run.context.expressionContext())[0]
+        destination = str(given or "")
+        if destination.startswith("ogr:"):
+            self._refuse_input_table(QgsDataSourceUri(destination.removeprefix("ogr:")))
+        elif Path(destination).suffix and not re.match(r"\w{2,}:", destination) and not appends:
+            run.results[name] = run.read("OutputLayer", name)
+            self._staged = run.staging.file(Path(run.results[name]))
+            self.path = run.staging.final_path(self._staged)
+
+    def write(
+        self,
+        table: pd.DataFrame,
+        geometries: Sequence[Any] | None = None,
+        crs: Crs = None,
+        style: Style | None = None,
+        kind: Qgis.WkbType | None = None,
+    ) -> None:
+        """Write a data frame without its index, with a shapely geometry (or None) for each row.
+
+        The geometry type follows from the geometries. Give `kind` where there may be none.
+        """
+        blobs: Iterable[bytes | None] = [None] * len(table)
+        if geometries is not None:
+            import numpy as np
+            import shapely
+
+            shapes = np.asarray(geometries, object)
+            blobs = shapely.to_wkb(shapes, flavor="iso")
+            widest = int(shapely.get_type_id(shapes).argmax()) if len(shapes) else None
+            if kind is None and widest is not None and shapes[widest] is not None:
+                kind = _geometry(shapely.to_wkb(shapes[widest], flavor="iso")).wkbType()
+        is_multi = kind is not None and QgsWkbTypes.isMultiType(kind)
+
+        def features() -> Iterator[QgsFeature]:
+            for row, blob in zip(_rows_of(table), blobs, strict=True):
+                feature = QgsFeature()
+                feature.setAttributes(row)
+                if blob is not None:
+                    geometry = _geometry(blob)
+                    if is_multi:
+                        geometry.convertToMultiType()
+                    feature.setGeometry(geometry)
+                yield feature
+
+        self._save(_fields_of(table), kind or Qgis.WkbType.NoGeometry, crs, features(), style)
+
+    def extend(self, source: Features, columns: pd.DataFrame, style: Style | None = None) -> None:
+        """Copy the features whose ids are in the index of `columns`, adding those columns.
+
+        A field of the source that has a new column's name, in any letter case, gives way to it.
+        """
+        new = {str(name).casefold() for name in columns.columns}
+        kept = [i for i, name in enumerate(source.field_names) if name.casefold() not in new]
+        fields = [source.source.fields().at(position) for position in kept]
+
+        def features() -> Iterator[QgsFeature]:
+            added = dict(zip(columns.index.tolist(), _rows_of(columns), strict=True))
+            for feature in source.each() if added else ():
+                if (row := added.get(feature.id())) is not None:
+                    old = feature.attributes()
+                    feature.setAttributes([old[position] for position in kept] + row)
+                    yield feature
+
+        kind = source.source.wkbType()
+        self._save(fields + _fields_of(columns), kind, source.crs, features(), style)
+
+    def _save(
+        self,
+        columns: Sequence[QgsField],
+        kind: Qgis.WkbType,
+        crs: Crs,
+        features: Iterator[QgsFeature],
+        style: Style | None,
+    ) -> None:
+        run, fields = self._run, QgsFields()
+        for column in columns:
+            if not fields.append(column):
+                raise InputError(f"{run.label(self._name)} would have two fields {column.name()}.")
+
+        def to_file() -> None:
+            sink, uri = QgsProcessingUtils.createFeatureSink(
+                str(self._staged), run.context, fields, kind, as_crs(crs), {"fileEncoding": "UTF-8"}
+            )
+            self._fill(sink, features)
+            del sink  # closes the file
+            if style and self._staged:
+                layer = QgsVectorLayer(uri, self._staged.stem, "ogr")
+                style(layer)
+                layer.saveNamedStyle(str(self._staged.with_suffix(".qml")))
+
+        def to_memory_or_database() -> None:
+            sink, uri = run.algorithm.parameterAsSink(
+                run.parameters, self._name, run.context, fields, kind, as_crs(crs)
+            )
+            self._fill(sink, features)
+            del sink
+            run.results[self._name] = uri
+            if style and (layer := QgsProcessingUtils.mapLayerFromString(uri, run.context)):
+                style(layer)
+
+        if self._staged:
+            to_file()
+        else:  # it cannot be staged, so it waits until the rest has succeeded
+            run.last_steps.append(to_memory_or_database)
+
+    def _fill(self, sink: QgsFeatureSink, features: Iterator[QgsFeature]) -> None:
+        while batch := list(islice(features, 4096)):
+            self._run.progress.check()
+            if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
+                raise InputError(
+                    f"{self._run.label(self._name)} could not be written: {sink.lastError()}"
+                )
+        sink.flushBuffer()
+
+    def _refuse_input_table(self, uri: QgsDataSourceUri) -> None:
+        file = Path(uri.database()).resolve()
+        if {(file, uri.table().casefold()), (file, "")} & self._run.input_tables:
+            raise InputError(
+                f"The output {uri.table()} in {file.name} could replace an input. "
+                "Choose another name or another file."
+            )
+
+
+def _geometry(blob: bytes) -> QgsGeometry:
+    geometry = QgsGeometry()
+    geometry.fromWkb(blob)
+    return geometry

@@ -1,0 +1,228 @@
+"""Parameters that are numbers, words, choices and files."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsCoordinateReferenceSystem,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterCrs,
+    QgsProcessingParameterEnum,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterMatrix,
+    QgsProcessingParameterMultipleLayers,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameterString,
+)
+
+from ...core.errors import InputError, listing
+from .parameter import Parameter, Run, is_blank
+
+_LARGEST_INTEGER = 2**31 - 1
+
+
+def integer(
+    label: str,
+    default: int | None = None,
+    minimum: int = 0,
+    maximum: int = _LARGEST_INTEGER,
+    *,
+    help: str,
+) -> Parameter[int]:
+    kind = Qgis.ProcessingNumberParameterType.Integer
+    return Parameter(
+        lambda name: QgsProcessingParameterNumber(
+            name, label, kind, default, False, minimum, maximum
+        ),
+        lambda run, name: run.read("Int", name),
+        help,
+    )
+
+
+def odd_integer(
+    label: str, default: int, minimum: int = 1, maximum: int = _LARGEST_INTEGER, *, help: str
+) -> Parameter[int]:
+    def odd(value: int) -> int:
+        if value % 2 == 0:
+            raise InputError(f"{value} is even. Use an odd number, such as {value + 1}.")
+        return value
+
+    return integer(label, default, minimum, maximum, help=help).then(odd)
+
+
+def seed() -> Parameter[int]:
+    return integer("Seed", 0, help="The same seed and inputs give the same result.").advanced()
+
+
+def number(
+    label: str,
+    default: float | None = None,
+    minimum: float = -sys.float_info.max,
+    maximum: float = sys.float_info.max,
+    *,
+    help: str,
+) -> Parameter[float]:
+    def finite(value: float) -> float:
+        if not math.isfinite(value):
+            raise InputError(f"{value} is not a number.")
+        return value
+
+    kind = Qgis.ProcessingNumberParameterType.Double
+    return Parameter(
+        lambda name: QgsProcessingParameterNumber(
+            name, label, kind, default, False, minimum, maximum
+        ),
+        lambda run, name: run.read("Double", name),
+        help,
+    ).then(finite)
+
+
+def boolean(label: str, default: bool = False, *, help: str) -> Parameter[bool]:
+    return Parameter(
+        lambda name: QgsProcessingParameterBoolean(name, label, default),
+        lambda run, name: run.read("Boolean", name),
+        help,
+    )
+
+
+def text(
+    label: str,
+    default: str | None = None,
+    *,
+    help: str,
+    required: bool = False,
+    lines: bool = False,
+) -> Parameter[str]:
+    """Free text, "" when left empty. `lines` gives a box of several lines."""
+    return Parameter(
+        lambda name: QgsProcessingParameterString(name, label, default, lines),
+        lambda run, name: run.read("String", name),
+        help,
+        is_optional=not required,
+    )
+
+
+def names(
+    label: str, default: str | None = None, *, help: str, required: bool = False
+) -> Parameter[list[str]]:
+    """Band or class names between commas, or between semicolons if a name holds a comma."""
+
+    def read(run: Run, name: str) -> list[str]:
+        typed = run.parameters.get(name)
+        if not isinstance(typed, list):
+            line = run.read("String", name)
+            typed = line.split(";" if ";" in line else ",")
+        found = [str(word).strip() for word in typed if str(word).strip()]
+        if required and not found:
+            raise InputError(f"{run.label(name)}: give at least one name.")
+        return found
+
+    return Parameter(
+        lambda name: QgsProcessingParameterString(name, label, default),
+        read,
+        f"{help} Separate names with commas.",
+        is_optional=not required,
+    )
+
+
+def choice(
+    label: str, options: Sequence[str], *, help: str, default: str | None = ""
+) -> Parameter[str]:
+    """One of `options`; the first, unless `default` names another or is None."""
+    start = options[0] if default == "" else default
+    return Parameter(
+        lambda name: QgsProcessingParameterEnum(name, label, options, False, start, False, True),
+        lambda run, name: run.read("EnumString", name),
+        help,
+    )
+
+
+def choices(
+    label: str, options: Sequence[str], default: Sequence[str] = (), *, help: str
+) -> Parameter[list[str]]:
+    """Any number of `options`."""
+    start = list(default) or None
+
+    def read(run: Run, name: str) -> list[str]:
+        if run.parameters.get(name) == []:
+            return []
+        return [option for option in run.read("EnumStrings", name) if option]
+
+    return Parameter(
+        lambda name: QgsProcessingParameterEnum(name, label, options, True, start, False, True),
+        read,
+        help,
+        is_optional=True,
+    )
+
+
+def rows(label: str, headers: Sequence[str], *, help: str) -> Parameter[list[tuple[str, ...]]]:
+    """A small table of text, typed in the dialog. On the command line: every cell, with commas."""
+
+    def read(run: Run, name: str) -> list[tuple[str, ...]]:
+        given = run.parameters.get(name)
+        if is_blank(given):
+            return []
+        # parameterAsMatrix would turn the name 007 into the number 7.
+        items = given.split(",") if isinstance(given, str) else run.read("Matrix", name)
+        flat = [cell for item in items for cell in (item if isinstance(item, list) else [item])]
+        cells = ["" if is_blank(cell) else str(cell).strip() for cell in flat]
+        if len(cells) % len(headers):
+            raise InputError(f"{label}: each row needs {len(headers)} cells ({listing(headers)}).")
+        table = [tuple(cells[i : i + len(headers)]) for i in range(0, len(cells), len(headers))]
+        return [row for row in table if any(row)]
+
+    return Parameter(
+        lambda name: QgsProcessingParameterMatrix(name, label, 1, False, list(headers)),
+        read,
+        help,
+        is_optional=True,
+    )
+
+
+def crs(label: str, *, help: str) -> Parameter[QgsCoordinateReferenceSystem]:
+    return Parameter(
+        lambda name: QgsProcessingParameterCrs(name, label),
+        lambda run, name: run.read("Crs", name),
+        help,
+    )
+
+
+def _existing(run: Run, name: str, given: str, kind: str) -> Path:
+    path = Path(given)
+    if not (path.is_dir() if kind == "folder" else path.is_file()):
+        raise InputError(f"{run.label(name)}: there is no {kind} {path}.")
+    run.staging.protect(path)
+    return path
+
+
+def file(label: str, kinds: str = "All files (*.*)", *, help: str) -> Parameter[Path]:
+    """An existing file. `kinds` is a Qt filter, such as `Tables (*.csv *.txt);;All files (*.*)`."""
+    return Parameter(
+        lambda name: QgsProcessingParameterFile(name, label, fileFilter=kinds),
+        lambda run, name: _existing(run, name, run.read("File", name), "file"),
+        help,
+    )
+
+
+def files(label: str, *, help: str) -> Parameter[list[Path]]:
+    kind = Qgis.ProcessingSourceType.File
+    return Parameter(
+        lambda name: QgsProcessingParameterMultipleLayers(name, label, kind),
+        lambda run, name: [_existing(run, name, f, "file") for f in run.read("FileList", name)],
+        help,
+    )
+
+
+def folder(label: str, *, help: str) -> Parameter[Path]:
+    behaviour = Qgis.ProcessingFileParameterBehavior.Folder
+    return Parameter(
+        lambda name: QgsProcessingParameterFile(name, label, behaviour),
+        lambda run, name: _existing(run, name, run.read("File", name), "folder"),
+        help,
+    )

@@ -1,0 +1,72 @@
+"""The figure theme. Figures are made and saved inside `drawing`, never through pyplot."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import matplotlib.style
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
+from matplotlib.ticker import FuncFormatter, NullFormatter
+
+INK = "#222222"
+MUTED = "#777777"
+FAINT = "#dddddd"
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart, then four more.
+SERIES = (
+    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
+    *("#332288", "#882255", "#999933", "#555555"),
+)
+
+_THEME: dict[str, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 11,
+    "axes.prop_cycle": cycler(color=SERIES),
+    "axes.edgecolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "text.color": INK,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a class named $a_b$ is text, not a formula
+    "svg.fonttype": "none",  # text stays editable
+    "svg.hashsalt": "lithoscope",
+    "pdf.fonttype": 42,
+}
+
+# Matplotlib's settings are global, and QGIS can run several algorithms at once.
+_LOCK = threading.RLock()
+
+
+@contextmanager
+def drawing(
+    width: float, height: float, layout: Literal["constrained"] | None = "constrained"
+) -> Iterator[Figure]:
+    """A new figure, its size in inches, with the theme in force until the block ends."""
+    with _LOCK, matplotlib.style.context(_THEME, after_reset=True):
+        yield Figure((width, height), layout=layout)
+
+
+def save(
+    figure: Figure,
+    target: Path | IO[bytes],
+    dpi: float = 200,
+    metadata: Mapping[str, str] | None = None,
+    transparent: bool = False,
+) -> None:
+    """Save as PNG, PDF or SVG by the file's extension, and to a stream as PNG."""
+    figure.savefig(target, dpi=dpi, metadata=dict(metadata or {}), transparent=transparent)
+
+
+def plain_numbers(axis: Axis) -> None:
+    """Label a logarithmic axis 1, 10, 100. Its own labels need the formulas that are off."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.12g}"))
+    axis.set_minor_formatter(NullFormatter())

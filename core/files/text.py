@@ -1,0 +1,45 @@
+"""Text in and out of files and file names."""
+
+from __future__ import annotations
+
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from ..errors import InputError
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251"]
+
+
+def read_text(path: Path) -> str:
+    """A text file, or a gzipped one, with `\\n` for line ends."""
+    try:
+        data = path.read_bytes()
+        if path.suffix.lower() == ".gz":
+            data = gzip.decompress(data)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path.name} is damaged or incomplete: {error}.") from error
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path.name} is not a text file. Save it as CSV or text, in UTF-8.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def file_names(labels: list[str]) -> list[str]:
+    """A safe file name, without extension, for each label. They differ by more than case."""
+    names: list[str] = []
+    taken: set[str] = set()
+    for label in labels:
+        stem = re.sub(r"[^\w\- .]", "_", label)[:60].strip(" .") or "_"
+        if re.match(r"(con|prn|aux|nul|com\d|lpt\d)($|\.)", stem, re.IGNORECASE):
+            stem = f"_{stem}"  # reserved on Windows
+        name, copy = stem, 1
+        while name.casefold() in taken:
+            copy += 1
+            name = f"{stem}_{copy}"
+        taken.add(name.casefold())
+        names.append(name)
+    return names

@@ -1,0 +1,1 @@
+"""Stacks and mineral maps on disk, and the tile loop that works through them."""

@@ -1,0 +1,91 @@
+"""Parts of a raster. A region is a function from a tile to the mask of its pixels inside."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import shapely
+
+from .grid import Grid
+from .tiles import Tile
+
+if TYPE_CHECKING:
+    from .mineral_map import MineralMap
+    from .stack import Stack
+
+Region = Callable[[Tile], np.ndarray]
+
+# Slightly off the pixel's centre, so that a centre on an edge belongs to one polygon only.
+_ACROSS, _DOWN = 0.5 + 1.0e-6, 0.5 + 1.7e-6
+
+
+def in_phases(minerals: MineralMap, names: Iterable[str]) -> Region:
+    """The pixels of some classes of a mineral map."""
+    chosen = np.zeros(minerals.legend.nodata + 1, bool)
+    chosen[minerals.ids_of(names)] = True
+    return lambda tile: chosen[minerals.read(tile)]
+
+
+def in_mask(mask: Stack) -> Region:
+    """The pixels where a raster's first band is neither 0 nor nodata."""
+    band = mask.take([0])
+    return lambda tile: np.nan_to_num(band.read(tile)[0]) != 0
+
+
+def outside(region: Region) -> Region:
+    return lambda tile: ~region(tile)
+
+
+class Shapes:
+    """Polygons and points laid on a grid. As a region, it is their union.
+
+    A polygon takes the pixels whose centres it contains; a point takes the pixel that it is in.
+    """
+
+    def __init__(self, geometries: Sequence[shapely.Geometry | None], grid: Grid) -> None:
+        """The geometries are in the grid's CRS. Missing ones cover nothing."""
+        t = ~grid.transform
+        self.in_pixels = shapely.transform(
+            np.asarray(geometries, object),
+            lambda xy: xy @ np.array([[t.a, t.d], [t.b, t.e]]) + (t.c, t.f),
+        )
+        self._tree = shapely.STRtree(self.in_pixels)
+
+    def __len__(self) -> int:
+        return len(self.in_pixels)
+
+    def __call__(self, tile: Tile) -> np.ndarray:
+        mask = np.zeros(tile.shape, bool)
+        for _, rows, columns in self.pixels(tile):
+            mask[rows, columns] = True
+        return mask
+
+    def pixels(self, tile: Tile) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+        """For each shape with pixels in the tile: its position, and their rows and columns."""
+        frame = shapely.box(tile.columns.start, tile.rows.start, tile.columns.stop, tile.rows.stop)
+        for position in np.sort(self._tree.query(frame)):
+            shape = self.in_pixels[position]
+            find = _under_polygon if shapely.get_dimensions(shape) == 2 else _under_points
+            rows, columns = find(shape, tile)
+            if rows.size:
+                yield int(position), rows, columns
+
+
+def _under_points(shape: shapely.Geometry, tile: Tile) -> tuple[np.ndarray, np.ndarray]:
+    cells = np.floor(shapely.get_coordinates(shape)[:, ::-1]).astype(np.int64)
+    cells = np.unique(cells, axis=0) - (tile.rows.start, tile.columns.start)
+    rows, columns = cells[((cells >= 0) & (cells < tile.shape)).all(axis=1)].T
+    return rows, columns
+
+
+def _under_polygon(shape: shapely.Geometry, tile: Tile) -> tuple[np.ndarray, np.ndarray]:
+    left, top, right, bottom = shape.bounds
+    rows = np.arange(max(int(top), tile.rows.start), min(int(bottom) + 1, tile.rows.stop))
+    columns = np.arange(max(int(left), tile.columns.start), min(int(right) + 1, tile.columns.stop))
+    own = copy.copy(shape)  # a prepared geometry must not be shared between threads
+    shapely.prepare(own)
+    down, across = np.nonzero(shapely.contains_xy(own, columns + _ACROSS, rows[:, None] + _DOWN))
+    return rows[down] - tile.rows.start, columns[across] - tile.columns.start

@@ -1,0 +1,101 @@
+"""Bounded samples of a stack's pixels, the same whatever the tile size and thread count."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..progress import Progress
+from .stack import Stack, analysed
+from .tiles import Tile, map_tiles
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """Pixels as rows: `values` is (pixels, bands). `groups` is a class or shape number for each."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+    groups: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, index: np.ndarray) -> Pixels:
+        return Pixels(self.values[index], self.rows[index], self.columns[index], self.groups[index])
+
+    @classmethod
+    def join(cls, parts: Sequence[Pixels]) -> Pixels:
+        fields = zip(*((p.values, p.rows, p.columns, p.groups) for p in parts), strict=True)
+        return cls(*map(np.concatenate, fields))
+
+
+def lottery(rows: np.ndarray, columns: np.ndarray, seed: int) -> np.ndarray:
+    """A random 64-bit ticket for each pixel, fixed by its place and the seed (SplitMix64)."""
+    ticket = (rows.astype(np.uint64) << np.uint64(32)) | columns.astype(np.uint64)
+    ticket += np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        ticket ^= ticket >> np.uint64(shift)
+        ticket *= np.uint64(factor)
+    return ticket ^ (ticket >> np.uint64(31))
+
+
+def _winners(tickets: np.ndarray, groups: np.ndarray, limit: int) -> np.ndarray:
+    """Which pixels hold the `limit` lowest tickets of their group."""
+    keep = np.ones(len(tickets), bool)
+    for group in np.flatnonzero(np.bincount(groups) > limit):
+        members = groups == group
+        keep &= ~members | (tickets <= np.partition(tickets[members], limit - 1)[limit - 1])
+    return keep
+
+
+def sample_groups(
+    stack: Stack,
+    groups_in: Callable[[Tile], np.ndarray],
+    limit: int,
+    seed: int,
+    progress: Progress,
+    halo: int = 0,
+) -> Pixels:
+    """Up to `limit` analysed pixels of each group, drawn at random, in row order.
+
+    `groups_in` gives each pixel of a tile (with `halo`) its group, or -1 to leave it out.
+    """
+
+    def draw(tile: Tile) -> Pixels:
+        groups, tile = tile.crop(groups_in(tile)), tile.inner
+        wanted = groups >= 0
+        if not wanted.any():
+            nowhere = np.empty(0, np.int64)
+            return Pixels(np.empty((0, len(stack.bands)), np.float32), nowhere, nowhere, nowhere)
+        values = stack.read(tile)
+        down, across = np.nonzero(wanted & analysed(values))
+        rows, columns = down + tile.rows.start, across + tile.columns.start
+        groups = groups[down, across].astype(np.int64)
+        won = _winners(lottery(rows, columns, seed), groups, limit)
+        return Pixels(values[:, down[won], across[won]].T, rows[won], columns[won], groups[won])
+
+    def thinned(parts: list[Pixels]) -> Pixels:
+        pool = Pixels.join(parts)
+        return pool.take(_winners(lottery(pool.rows, pool.columns, seed), pool.groups, limit))
+
+    parts: list[Pixels] = []
+    for _, part in map_tiles(stack.grid, draw, progress, halo):
+        parts.append(part)
+        if sum(map(len, parts)) > 3 * len(parts[0]):
+            parts = [thinned(parts)]
+    sample = thinned(parts)
+    return sample.take(np.lexsort((sample.columns, sample.rows)))
+
+
+def random_pixels(stack: Stack, count: int, seed: int, progress: Progress) -> Pixels:
+    """Up to `count` analysed pixels, drawn at random, in row order. There is at least one."""
+    sample = sample_groups(stack, lambda tile: np.zeros(tile.shape, np.int8), count, seed, progress)
+    if not len(sample):
+        where = " inside the chosen phases or mask" if stack.regions else ""
+        raise InputError(f"{stack.name} has no pixel with a value in every band{where}.")
+    return sample

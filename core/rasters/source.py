@@ -1,0 +1,53 @@
+"""A raster file, open for reading from several threads."""
+
+from __future__ import annotations
+
+import threading
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import rasterio
+from rasterio.enums import MaskFlags
+from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
+
+from ..errors import InputError
+from .grid import PIXEL_TRANSFORM, Grid
+from .tiles import Tile
+
+# A map with no georeferencing is normal here.
+warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+
+
+class Source:
+    """One handle and one lock, so that all threads share the blocks that GDAL has decoded."""
+
+    def __init__(self, path: str | Path, crs: str | None = None) -> None:
+        """`crs` replaces the file's own, as when the user has assigned one to the layer."""
+        self.path = Path(path)
+        self.name = self.path.name
+        try:
+            self.dataset = dataset = rasterio.open(path)
+        except RasterioIOError as error:
+            raise InputError(f"{self.name} cannot be opened as a raster: {error}") from error
+        transform = PIXEL_TRANSFORM if dataset.transform.is_identity else dataset.transform
+        if crs is None:
+            crs = dataset.crs.to_wkt() if dataset.crs else ""
+        self.grid = Grid(dataset.width, dataset.height, transform, crs)
+        self._masked = [MaskFlags.all_valid not in flags for flags in dataset.mask_flag_enums]
+        self._lock = threading.Lock()
+
+    def read(self, indexes: Sequence[int], tile: Tile) -> tuple[np.ndarray, np.ndarray | None]:
+        """The stored values of bands counted from 1, and where they are nodata, if they can be."""
+        try:
+            with self._lock:
+                values = self.dataset.read(list(indexes), window=tile.window)
+                if not any(self._masked[index - 1] for index in indexes):
+                    return values, None
+                return values, self.dataset.read_masks(list(indexes), window=tile.window) == 0
+        except RasterioIOError as error:
+            raise InputError(
+                f"{self.name} is damaged or incomplete ({error.__cause__ or error}). "
+                "Copy or export it again."
+            ) from error

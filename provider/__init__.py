@@ -1,0 +1,1 @@
+"""The plugin, its Processing provider, the shipped workflows and the installer."""
