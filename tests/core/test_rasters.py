@@ -76,7 +76,7 @@ def test_bands_are_matched_by_name_and_a_region_hides_the_rest(tmp_path):
         stack.select(["AL", "si"]).within(in_phases(minerals, ["grt"])).read(Tile.whole(stack.grid))
     )
     np.testing.assert_array_equal(values, [[[2, np.nan]], [[1, np.nan]]])
-    with pytest.raises(InputError, match="no band named Fe, K. Its bands are Si, Al"):
+    with pytest.raises(InputError, match=r"no band named Fe, K\. Its bands are Si, Al"):
         stack.select(["Fe", "K"])
 
 

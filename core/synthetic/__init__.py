@@ -1,0 +1,1 @@
+"""Synthetic thin sections whose truth is known."""
