@@ -1,0 +1,137 @@
+"""Where each class of a model lies in band space, kept so that new samples can be held against it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..datasets.dataset import Dataset
+from .gaussians import Gaussians, estimated, joined, partition, quadratic, shares
+from .terms import Scaling
+
+ROWS = 2000
+MOST_VARIETIES = 4
+ROWS_PER_GAUSSIAN = 150
+MOST_GAUSSIANS = 5
+
+
+@dataclass(frozen=True)
+class Clouds:
+    """A few Gaussians for each class, in the space of `scaling`.
+
+    `owners` gives the class of each. A variety is one class in one sample, or in a few alike;
+    the weights of its Gaussians add up to 1. `pure` marks those that are the mineral itself, not
+    its mixtures at grain edges, and `saw_edges` says whether training had any edges. `noise` is
+    the variance of each band within a mineral. Hardly any training pixel is further than the
+    squared distance `reach` from every Gaussian.
+    """
+
+    scaling: Scaling
+    gaussians: Gaussians
+    owners: NDArray
+    varieties: NDArray
+    pure: NDArray
+    noise: NDArray
+    reach: float
+    saw_edges: bool
+
+    def on_bands(self, kept: NDArray) -> Clouds:
+        """The same clouds, seen in only the bands at these positions."""
+        old = self.gaussians
+        gaussians = Gaussians(old.weights, old.means[:, kept], old.covariances[:, kept][:, :, kept])
+        scaling = self.scaling.on_bands(kept)
+        return replace(self, scaling=scaling, gaussians=gaussians, noise=self.noise[kept])
+
+    def plus(self, other: Clouds) -> Clouds:
+        """These clouds and others in the same space."""
+        return replace(
+            self,
+            gaussians=joined([self.gaussians, other.gaussians]),
+            owners=np.concatenate([self.owners, other.owners]),
+            varieties=np.concatenate([self.varieties, other.varieties + self.varieties.max() + 1]),
+            pure=np.concatenate([self.pure, other.pure]),
+            reach=max(self.reach, other.reach),
+            saw_edges=self.saw_edges and other.saw_edges,
+        )
+
+    def draw(self, owner: int, count: int, random: np.random.Generator) -> NDArray:
+        """Synthetic pixels (bands, count) of one class."""
+        own = self.gaussians.take(self.owners == owner)
+        chosen = random.choice(len(own), count, p=own.weights / own.weights.sum())
+        steps = random.standard_normal((count, len(self.noise), 1))
+        points = own.means[chosen] + (np.linalg.cholesky(own.covariances)[chosen] @ steps)[..., 0]
+        return self.scaling.undo(points.T)
+
+
+def _mixture(points: NDArray, noise: NDArray, random: np.random.Generator) -> Gaussians:
+    terms = quadratic(points)
+    count = int(np.clip(points.shape[1] // ROWS_PER_GAUSSIAN, 1, MOST_GAUSSIANS))
+    gaussians = estimated(terms, partition(points / np.sqrt(noise)[:, None], count, random), noise)
+    for _ in range(10 if count > 1 else 0):
+        members = shares(gaussians.log_densities(gaussians.distances(terms)))
+        gaussians = estimated(terms, members[members.sum(axis=1) > 1], noise)
+    return gaussians
+
+
+def _pure(mixture: Gaussians) -> NDArray[np.bool_]:
+    """Mixing spreads pixels out, so the pure Gaussians are those nearly as tight as the densest."""
+    densest = np.argmax(np.log(mixture.weights) - mixture.log_volumes)
+    wider = (mixture.log_volumes - mixture.log_volumes[densest]) / mixture.means.shape[1]
+    return wider <= np.log(1.1)
+
+
+def _varieties(points: NDArray, samples: NDArray, random: np.random.Generator) -> list[NDArray]:
+    """One class's pixels by sample, the most alike samples together where there are many."""
+    names, samples = np.unique(samples, return_inverse=True)
+    variety = np.arange(len(names))
+    if len(names) > MOST_VARIETIES:
+        means = np.array([points[:, samples == sample].mean(axis=1) for sample in variety])
+        variety = partition(means.T, MOST_VARIETIES, random).argmax(axis=0)
+    return [points[:, variety[samples] == one][:, :ROWS] for one in np.unique(variety)]
+
+
+def _has_edges(rows: Dataset) -> bool:
+    """Whether unlike classes ever touch: not so in drawn areas, or where edges were dropped."""
+    if rows.positions is None:
+        return True
+    placed = rows.take(np.flatnonzero(rows.positions[0] >= 0))
+    assert placed.positions is not None
+    row, column = placed.positions.astype(np.int64)
+    place = (placed.sample_numbers.astype(np.int64) << 44) + (row << 22) + column
+    order = np.argsort(place)
+    unlike = (np.diff(placed.labels[order]) != 0)[np.diff(place[order]) == 1]
+    return bool(unlike.sum() > 0.002 * len(unlike))
+
+
+def fit_clouds(rows: Dataset, scaling: Scaling, seed: int) -> Clouds:
+    """Describe the classes of a dataset's rows."""
+    random = np.random.default_rng(seed)
+    order = random.permutation(len(rows))
+    shuffled, samples = rows.labels[order], rows.sample_numbers
+    varieties = []
+    for label in np.flatnonzero(rows.counts()):
+        own = order[shuffled == label][: 10 * ROWS]
+        points = scaling.apply(rows.values[:, own])
+        varieties += [(label, part) for part in _varieties(points, samples[own], random)]
+    bands = len(rows.bands)
+    spreads = [points.var(axis=1) for _, points in varieties if points.shape[1] > 1]
+    noise = np.maximum(np.median(spreads or [np.ones(bands)], axis=0), 1e-3).astype(float)
+    mixtures = [_mixture(points, noise, random) for _, points in varieties]
+    sizes = [len(mixture) for mixture in mixtures]
+    gaussians = joined(mixtures)
+    pure = np.concatenate([_pure(mixture) for mixture in mixtures])
+    probes = quadratic(scaling.apply(rows.values[:, order[-10_000:]]))
+    # Laurent and Massart (2000): chi-squared passes this less often than exp(-9).
+    chance = bands + 6 * np.sqrt(bands) + 18
+    return Clouds(
+        scaling,
+        gaussians,
+        owners=np.repeat([label for label, _ in varieties], sizes),
+        varieties=np.repeat(np.arange(len(sizes)), sizes),
+        pure=pure,
+        noise=np.median(gaussians.variances[pure], axis=0),
+        reach=float(max(np.quantile(gaussians.distances(probes).min(axis=0), 0.998), chance)),
+        saw_edges=_has_edges(rows),
+    )

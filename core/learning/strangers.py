@@ -1,0 +1,163 @@
+"""Pixels of minerals that a model was never taught.
+
+A pixel far from every class is one. But a new mineral often lies among the mixed edge pixels of
+the known ones, and shows only as a crowd where training had a scatter. So free Gaussians are
+fitted to the sample beside the model's own, and a crowd centred on a composition that no class,
+nor any mixture of two, accounts for is strange.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .clouds import Clouds
+from .gaussians import Gaussians, estimated, joined, log_total, partition, quadratic, shares
+from .terms import blocks
+
+ROUNDS = 12
+FEWEST_PIXELS = 5
+# In standard deviations: a crowd this near a class is that class, and one this far is none.
+NEAR, FAR = 2.0, 5.0
+# Between those, a crowd is strange beyond the first in a sample like the training data. In another
+# rock it takes the second, and a mineral's roots may also differ by a share.
+STRANGE, STRANGE_ELSEWHERE, LATITUDE = 2.3, 3.5, 0.05
+# A crowd this much wider than a pure mineral, band for band, may be only edges and cracks.
+DIFFUSE = 1.3
+
+
+@dataclass(frozen=True)
+class Strangers:
+    """The Gaussians that account for a sample, `familiar` and `strange`."""
+
+    familiar: Gaussians
+    strange: Gaussians
+    reach: float
+
+    @cached_property
+    def _common(self) -> Gaussians:
+        return self.familiar.take(np.argsort(-self.familiar.weights)[:12])
+
+    def _unexplained(self, familiar: Gaussians, terms: NDArray) -> NDArray[np.bool_]:
+        distances = familiar.distances(terms)
+        unexplained = distances.min(axis=0) > self.reach
+        if len(self.strange):
+            rival = self.strange.log_densities(self.strange.distances(terms)).max(axis=0)
+            unexplained |= rival > familiar.log_densities(distances).max(axis=0)
+        return unexplained
+
+    def find(self, points: NDArray) -> NDArray[np.bool_]:
+        """Which pixels (bands, pixels), in the clouds' space, belong to no class."""
+        unknown = np.empty(points.shape[1], bool)
+        # The commonest Gaussians clear most pixels, and only the rest meet all of them.
+        for block in blocks(len(unknown), len(points) ** 2):
+            unknown[block] = self._unexplained(self._common, quadratic(points[:, block]))
+        doubtful = np.flatnonzero(unknown)
+        for block in blocks(len(doubtful), 4 * len(self.familiar)):
+            pixels = doubtful[block]
+            unknown[pixels] = self._unexplained(self.familiar, quadratic(points[:, pixels]))
+        return unknown
+
+
+def _fit_crowds(
+    known: Gaussians, varieties: NDArray, points: NDArray, noise: NDArray
+) -> tuple[Gaussians, Gaussians, NDArray]:
+    """The known Gaussians weighted by abundance, the free ones, and how much each of those adds.
+
+    That is its pixels' mean gain in log-density, less what fitting alone would give (Akaike).
+    """
+    terms = quadratic(points)
+    own = known.log_densities(known.distances(terms))
+    by_variety = np.array([log_total(own[varieties == one]) for one in range(varieties.max() + 1)])
+    count = len(by_variety)
+    abundance = np.ones((count, 1), np.float32)
+    for _ in range(5):
+        abundance = shares(by_variety + np.log(abundance)).mean(axis=1, keepdims=True) + 1e-6
+    alone = log_total(by_variety + np.log(abundance))
+
+    # Some free Gaussians start all over the sample, and some among its least likely pixels.
+    random = np.random.default_rng(0)
+    whitened = points / np.sqrt(noise)[:, None]
+    odd = np.argsort(own.max(axis=0))[: 1 + len(alone) // 30]
+    free = joined(
+        [
+            estimated(terms, partition(whitened, 10, random), noise),
+            estimated(terms[:, odd], partition(whitened[:, odd], 6, random), noise),
+        ]
+    )
+    free = free.weighted(free.weights / 100)
+    for _ in range(ROUNDS):
+        densities = np.vstack(
+            [by_variety + np.log(abundance), free.log_densities(free.distances(terms))]
+        )
+        members = shares(densities)
+        abundance = members[:count].mean(axis=1, keepdims=True) + 1e-6
+        members = members[count:][members[count:].sum(axis=1) > 0.1]
+        free = estimated(terms, members, noise)
+    sizes = members.sum(axis=1)
+    excess = (members @ (log_total(densities) - alone) - len(terms)) / sizes
+    kept = sizes >= FEWEST_PIXELS
+    return known.weighted(known.weights * abundance[varieties, 0]), free.take(kept), excess[kept]
+
+
+def _deviations(centres: NDArray, roots: NDArray, variances: NDArray, latitude: float) -> NDArray:
+    """From each centre to each of the compositions `roots`."""
+    precisions = 1 / (variances + (latitude * roots) ** 2)
+    squares = centres**2 @ precisions.T - 2 * centres @ (precisions * roots).T
+    return np.sqrt(np.maximum(squares + (precisions * roots**2).sum(axis=1), 0))
+
+
+def _judge(
+    clouds: Clouds, known: Gaussians, crowds: Gaussians, real: NDArray, noise: NDArray
+) -> NDArray[np.bool_]:
+    """Which of the crowds that are `real` are unknown minerals."""
+    cores, owners = known.take(clouds.pure), clouds.owners[clouds.pure]
+    centres, roots = crowds.means - clouds.scaling.zero, cores.means - clouds.scaling.zero
+
+    # In another rock the classes have moved a little, and crowds beside them take their pixels.
+    beside = _deviations(centres, roots, cores.variances, LATITUDE)
+    kept = np.bincount(clouds.owners, known.weights)
+    moved = crowds.weights * (beside.min(axis=1) < NEAR)
+    elsewhere = moved.sum() + 0.02 > kept.sum()
+    abundance = (kept + np.bincount(owners[beside.argmin(axis=1)], moved, len(kept)))[owners]
+    latitude = LATITUDE if elsewhere else 0
+    edges_known = clouds.saw_edges and not elsewhere
+
+    from_class = _deviations(centres, roots, cores.variances, latitude).min(axis=1)
+    from_any = from_class
+    first, second = np.triu_indices(len(cores))
+    for part in np.linspace(0.1, 0.9, 9):
+        # Signals mix in proportion, not their roots.
+        mixed = np.sqrt(part * roots[first] ** 2 + (1 - part) * roots[second] ** 2)
+        variances = part * cores.variances[first] + (1 - part) * cores.variances[second]
+        from_mixtures = _deviations(centres, mixed, variances, latitude)
+        if edges_known:
+            # A mixture holds less of a mineral than that mineral's own grains do.
+            supply = np.minimum(abundance[first] / part, abundance[second] / (1 - part))
+            from_mixtures[2 * crowds.weights[:, None] > supply] = np.inf
+        from_any = np.minimum(from_any, from_mixtures.min(axis=1))
+    if not edges_known:
+        width = np.exp((crowds.log_volumes - np.median(cores.log_volumes)) / len(noise))
+        real = real & ((width < DIFFUSE) | (from_any > FAR))
+    strange = real & (from_any > (STRANGE_ELSEWHERE if elsewhere else STRANGE))
+
+    # A stranger's own edges make lesser crowds, nearer to it than to any class.
+    from_strange = _deviations(centres, centres[strange], noise, latitude)
+    from_strange[crowds.weights[:, None] > 2 * crowds.weights[strange]] = np.inf
+    fringe = from_strange.min(axis=1, initial=np.inf) < 1.2 * from_class
+    return strange | (real & fringe & (from_class > NEAR))
+
+
+def find_strangers(clouds: Clouds, points: NDArray, extra_noise: NDArray) -> Strangers:
+    """Fit to pixels (bands, pixels) drawn at random from a sample, in the clouds' space.
+
+    The sample's variance in each band exceeds that of training by the share `extra_noise`.
+    """
+    noise = clouds.noise * (1 + extra_noise)
+    known = clouds.gaussians.widened(clouds.noise * extra_noise)
+    known, crowds, excess = _fit_crowds(known, clouds.varieties, points, noise)
+    strange = _judge(clouds, known, crowds, excess > 0.3, noise)
+    return Strangers(joined([known, crowds.take(~strange)]), crowds.take(strange), clouds.reach)
