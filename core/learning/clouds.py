@@ -94,21 +94,20 @@ def _varieties(points: NDArray, samples: NDArray, random: np.random.Generator) -
 
 def _has_edges(rows: Dataset) -> bool:
     """Whether unlike classes ever touch: not so in drawn areas, or where edges were dropped."""
-    if rows.positions is None:
+    placed = rows.take(np.flatnonzero(rows.placed)[:1_000_000])
+    if not len(placed):
         return True
-    placed = rows.take(np.flatnonzero(rows.positions[0] >= 0))
-    assert placed.positions is not None
-    row, column = placed.positions.astype(np.int64)
-    place = (placed.sample_numbers.astype(np.int64) << 44) + (row << 22) + column
+    place = placed.places()
     order = np.argsort(place)
     unlike = (np.diff(placed.labels[order]) != 0)[np.diff(place[order]) == 1]
     return bool(unlike.sum() > 0.002 * len(unlike))
 
 
-def fit_clouds(rows: Dataset, scaling: Scaling, seed: int) -> Clouds:
-    """Describe the classes of a dataset's rows."""
+def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clouds:
+    """Describe the classes of a dataset's rows, in a space of their own unless one is given."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(rows))
+    scaling = scaling or Scaling.fitted(rows.values[:, order[:20_000]])
     shuffled, samples = rows.labels[order], rows.sample_numbers
     varieties = []
     for label in np.flatnonzero(rows.counts()):

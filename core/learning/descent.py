@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from ..datasets.dataset import Dataset
 from ..errors import InputError
 from ..progress import Progress
 from .model import Checkpoint, Layer, Model
@@ -63,9 +64,9 @@ class Network:
     def tensor(self, array: NDArray) -> torch.Tensor:
         return torch.tensor(array, dtype=torch.float32, device=self.device)
 
-    def rows(self, values: NDArray, labels: NDArray) -> Rows:
-        scaled = torch.from_numpy(self.model.scaling.apply(values))
-        return Rows(scaled.to(self.device), torch.tensor(labels, device=self.device).long())
+    def rows(self, dataset: Dataset) -> Rows:
+        scaled = torch.from_numpy(self.model.scaling.apply(dataset.values))
+        return Rows(scaled.to(self.device), torch.tensor(dataset.labels).long().to(self.device))
 
     def _parts(self) -> list[torch.Tensor]:
         parts = self.parameters.split([math.prod(shape) for shape in self.shapes])
@@ -159,8 +160,8 @@ def _diverged(recipe: Recipe, epoch: float, first: float, loss: float) -> InputE
 
 def descend(
     model: Model,
-    train: tuple[NDArray, NDArray],
-    validation: tuple[NDArray, NDArray],
+    train: Dataset,
+    validation: Dataset,
     class_weights: NDArray,
     recipe: Recipe,
     device: str,
@@ -168,11 +169,11 @@ def descend(
 ) -> Model:
     """Train on from the model's present weights, and extend its history.
 
-    `train` and `validation` are (values, class numbers). With a number of epochs, the last
-    weights are kept; when training stops by itself, those of the lowest validation loss.
+    With a number of epochs, the last weights are kept; when training stops by itself, those of
+    the lowest validation loss.
     """
     network = Network(model, recipe, class_weights, device, progress)
-    rows, held_out = network.rows(*train), network.rows(*validation)
+    rows, held_out = network.rows(train), network.rows(validation)
     per_epoch = math.ceil(len(rows) / (recipe.batch_size or len(rows)))
     steps = per_epoch if recipe.epochs else int(np.clip(per_epoch, FEWEST_STEPS, MOST_STEPS))
     batches = _batches(rows, per_epoch, np.random.default_rng(recipe.seed))

@@ -54,6 +54,16 @@ class Model:
     def hidden_sizes(self) -> tuple[int, ...]:
         return tuple(len(layer.bias) for layer in self.layers[:-1])
 
+    def in_words(self) -> dict[str, Any]:
+        return {
+            "Bands": ", ".join(self.bands),
+            "Classes": ", ".join(self.classes),
+            "Degree": self.degree,
+            "Hidden layers": ", ".join(map(str, self.hidden_sizes)) or "none",
+            "Weights": sum(part.size for layer in self.layers for part in layer),
+            "Adjusts to gain and recognises unknown minerals": "yes" if self.clouds else "no",
+        }
+
     @cached_property
     def _folded(self) -> tuple[Layer, ...]:
         """The layers with the standardisation folded into the first, which saves a pass."""

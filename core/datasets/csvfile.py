@@ -1,0 +1,190 @@
+"""The dataset file: CSV with a column per band, `Class`, and perhaps where each row came from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError, listing
+from ..files.tables import find_column, read_table, to_numbers
+from ..progress import Progress
+from ..rasters.legend import UNCLASSIFIED_NAME
+from ..rasters.stack import name_key
+from .dataset import SETS, TRAIN, UNSET, Dataset, dummy_notice, point_out_look_alikes
+
+DUMMY_MARK = " (dummy)"
+RESERVED = ("Class", "Sample", "Row", "Column", "Split")
+SPREADSHEET_ROWS = 2**20 - 1  # and the header
+_CHUNK_ROWS = 50_000
+_SPLITS = {"": UNSET, "training": 0, "val": 1, "valid": 1, "testing": 2}
+_SPLITS |= {name: number for number, name in enumerate(SETS)}
+# A spreadsheet takes such a cell for a formula unless an apostrophe comes first.
+_FORMULA = "[=+@-]"
+
+
+def _names(table: pd.DataFrame, column: str | None) -> tuple[tuple[str, ...], NDArray]:
+    """The distinct cells of a text column in order, and each row's position among them."""
+    if column is None:
+        return ("",), np.zeros(len(table), np.int32)
+    codes, found = pd.factorize(table[column])
+    cells = [_unguarded(str(cell)) for cell in found]
+    names = sorted(set(cells))
+    return tuple(names), np.searchsorted(np.array(names, object), cells).astype(np.int32)[codes]
+
+
+def _unguarded(cell: str) -> str:
+    return re.sub(f"^'(?={_FORMULA})", "", cell)
+
+
+def _bands(table: pd.DataFrame, name: str, progress: Progress) -> dict[str, NDArray]:
+    bands = {}
+    for column in table.columns:
+        progress.check()
+        numbers = to_numbers(table[column]).to_numpy()
+        if re.fullmatch(r"Column \d+|Unnamed: \d+", column) or np.isnan(numbers).all():
+            progress.warn(f"{name}: left out '{column}', which has no name or no numbers.")
+            continue
+        with np.errstate(over="ignore"):
+            single = numbers.astype(np.float32)
+        lossless = ((single == numbers) | ~np.isfinite(single)).all()
+        bands[_unguarded(column)] = single if lossless else numbers
+    if not bands:
+        raise InputError(f"{name} has no columns of numbers. A dataset has one for each band.")
+    keys = [name_key(re.sub(r" \((\d+|dummy)\)$", "", band)) for band in bands]
+    if repeated := [band for band, key in zip(bands, keys, strict=True) if keys.count(key) > 1]:
+        raise InputError(f"{name} has one band twice: {listing(repeated)}. Rename or delete one.")
+    return bands
+
+
+def _split(table: pd.DataFrame, column: str | None, name: str) -> NDArray:
+    words, codes = _names(table, column)
+    if odd := [word for word in words if word.casefold() not in _SPLITS]:
+        raise InputError(
+            f"{name}: the Split column holds {listing(odd)}. It takes {listing(SETS)} or nothing."
+        )
+    return np.array([_SPLITS[word.casefold()] for word in words], np.int8)[codes]
+
+
+def _positions(table: pd.DataFrame, row: str | None, column: str | None) -> NDArray:
+    if row is None or column is None:
+        return np.full((2, len(table)), -1, np.int32)
+    places = np.array([to_numbers(table[row]), to_numbers(table[column])])
+    return np.where(((places >= 0) & (places < 2**24)).all(axis=0), places, -1).astype(np.int32)
+
+
+def read_dataset(path: Path, progress: Progress) -> Dataset:
+    """Rows with no class, or without a number in every band, are left out and counted."""
+    table = read_table(path, ("Class", "Sample", "Split"))
+    own = [find_column(table, name) for name in RESERVED]
+    label, sample, row, column, split = own
+    if label is None:
+        raise InputError(
+            f"{path.name} has no Class column. A dataset's first line names a column for each "
+            f"band, and then Class; this one has {listing(table.columns)}."
+        )
+    if table.empty:
+        raise InputError(f"{path.name} has no rows under its header.")
+    bands = _bands(table.drop(columns=[name for name in own if name]), path.name, progress)
+    dataset = Dataset(
+        tuple(band.removesuffix(DUMMY_MARK) for band in bands),
+        np.array(list(bands.values())),
+        *_names(table, label),
+        *_names(table, sample),
+        _positions(table, row, column),
+        _split(table, split, path.name),
+        tuple(band.removesuffix(DUMMY_MARK) for band in bands if band.endswith(DUMMY_MARK)),
+    )
+    faults = {
+        "without a number in every band": ~np.isfinite(dataset.values).all(axis=0),
+        f"whose class is empty or {UNCLASSIFIED_NAME}": np.isin(
+            dataset.classes, ["", UNCLASSIFIED_NAME]
+        )[dataset.labels],
+        "that are synthetic but held out": dataset.synthetic & (dataset.split > TRAIN),
+    }
+    for reason, rows in faults.items():
+        if rows.any():
+            lines = listing(table.index[rows], 5)
+            progress.warn(f"{path.name}: left out {rows.sum():,} rows {reason} (lines {lines}).")
+    faulty = np.any(list(faults.values()), axis=0)
+    if faulty.all():
+        raise InputError(f"{path.name} has no row with a class and a number in every band.")
+    dataset = dataset.take(~faulty) if faulty.any() else dataset
+    point_out_look_alikes(dataset.present_classes, progress)
+    if dataset.dummy_bands:
+        progress.warn(f"{path.name}: {dummy_notice(dataset.dummy_bands)}")
+    return dataset.numbered_as(dataset.present_classes)
+
+
+def _cells(values: NDArray, decimal: str) -> list[str]:
+    """Numbers as their shortest exact text. Each distinct one is formatted once."""
+    codes, distinct = pd.factorize(values)
+    texts = [text.removesuffix(".0").replace(".", decimal) for text in distinct.astype(str).tolist()]
+    return np.array(texts, object)[codes].tolist()
+
+
+def _quoted(text: str, guarded: bool) -> str:
+    text = re.sub(f"^(?={_FORMULA})", "'", text) if guarded else text
+    return '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\t\n|]', text) else text
+
+
+def _lines(parts: Iterable[Dataset], dialect: str, guarded: bool) -> Iterator[list[str]]:
+    """The header by itself, then the rows in chunks. The first part settles the columns."""
+    separator, decimal = dialect
+    header: list[str] = []
+
+    def words(names: Iterable[str], numbers: NDArray) -> list[str]:
+        return np.array([_quoted(name, guarded) for name in names], object)[numbers].tolist()
+
+    for part in parts:
+        if not header:
+            placed = part.placed.any()
+            known = [True, any(part.samples), placed, placed, (part.split != UNSET).any()]
+            header = [band + DUMMY_MARK * (band in part.dummy_bands) for band in part.bands]
+            header += [name for name, has in zip(RESERVED, known, strict=True) if has]
+            yield [separator.join(_quoted(name, guarded) for name in header)]
+        for start in range(0, len(part), _CHUNK_ROWS):
+            rows = part.take(slice(start, start + _CHUNK_ROWS))
+            places = [*map(str, range(rows.positions.max() + 1)), ""]
+            extra = [
+                words(rows.classes, rows.labels),
+                words(rows.samples, rows.sample_numbers),
+                *(np.array(places, object)[axis].tolist() for axis in rows.positions),
+                words([*SETS, ""], rows.split),
+            ]
+            columns = [_cells(band, decimal) for band in rows.values]
+            columns += [cells for cells, has in zip(extra, known, strict=True) if has]
+            yield list(map(separator.join, zip(*columns, strict=True)))
+
+
+def write_dataset(
+    parts: Iterable[Dataset], path: Path, progress: Progress, dialect: str = ",."
+) -> None:
+    """Write datasets of the same bands as one. `dialect` is the separator, then the decimal mark."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for lines in _lines(parts, dialect, guarded=False):
+            progress.check()
+            file.write("\n".join(lines) + "\n")
+
+
+def write_for_spreadsheets(
+    parts: Iterable[Dataset], stem: Path, progress: Progress, dialect: str = ",."
+) -> None:
+    """Write `stem_1.csv`, `stem_2.csv`..., each a dataset short enough for a spreadsheet."""
+    chunks = _lines(parts, dialect, guarded=True)
+    (header,) = next(chunks)
+    written = 0
+    for lines in chunks:
+        progress.check()
+        while lines:
+            number, filled = divmod(written, SPREADSHEET_ROWS)
+            fitting, lines = lines[: SPREADSHEET_ROWS - filled], lines[SPREADSHEET_ROWS - filled :]
+            path = stem.with_name(f"{stem.name}_{number + 1}.csv")
+            # Excel needs the byte-order mark to read UTF-8.
+            with path.open("a", encoding="utf-8-sig", newline="") as file:
+                file.write("\n".join(fitting if filled else [header, *fitting]) + "\n")
+            written += len(fitting)
