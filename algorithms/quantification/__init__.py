@@ -1,6 +1,7 @@
 """Grains and chemistry."""
 
 from ..framework import Algorithm
+from .extractgrains import ExtractGrains
 
 NAME = "Quantification"
-ALGORITHMS: list[type[Algorithm]] = []
+ALGORITHMS: list[type[Algorithm]] = [ExtractGrains]

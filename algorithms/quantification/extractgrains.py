@@ -1,0 +1,97 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsFillSymbol,
+    QgsRendererCategory,
+    QgsVectorLayer,
+)
+
+from .. import framework as ui
+
+
+class ExtractGrains(ui.Algorithm):
+    """Extract grains
+
+    Draws a polygon around each grain of a mineral map, and measures its size, shape and
+    orientation. Give the result to Rose diagram to see the fabric. On a speckled map, run Mode
+    filter first.
+
+    Each grain gets its mineral, area, diameter (of the circle with that area), perimeter,
+    long_axis and short_axis (of the best-fitting ellipse), aspect (long over short), azimuth of the
+    long axis (0 to 180, clockwise), roundness (1 for a circle), solidity (1 for a convex grain with
+    no inclusions) and on_edge (cut by the edge of the analysed area). The field unit says what
+    lengths are in.
+
+    The map may have up to 100 million pixels, or 25 million if touching grains are split.
+    """
+
+    key = "extractgrains"
+    keywords = "grain size, shape, fabric, orientation, SPO, CSD, particles, polygonize, watershed"
+
+    INPUT = ui.mineral_map(help="The map whose grains are measured.")
+    PHASES = ui.names("Minerals", help="Leave empty for every class but holes and resin.")
+    MIN_SIZE = ui.integer(
+        "Minimum size (pixels)",
+        4,
+        1,
+        help="Smaller specks are left out. For shapes and orientations, use 20 or more.",
+    )
+    SPLIT = ui.boolean(
+        "Split touching grains", help="Cut a patch of one mineral where it narrows to a neck."
+    )
+    NECK = ui.number(
+        "Widest neck to split",
+        0.8,
+        0.05,
+        1,
+        help="As a fraction of the width of the smaller grain. Raise it to split more.",
+    ).advanced()
+    REFERENCE = ui.number(
+        "Reference direction (degrees)",
+        0,
+        -360,
+        360,
+        help="Azimuths are measured from this direction, itself clockwise from the top of the "
+        "map. For angles to a foliation that runs from left to right, give 90.",
+    )
+    STACK = ui.stack(help="Adds the mean of each of these maps in each grain.").optional()
+    OUTPUT = ui.table_output("Grains", ui.POLYGONS, help="A polygon for each grain.")
+    PLOT = ui.figure_output("Size distribution", help="Grain sizes of each mineral.").optional()
+    GRAINS = ui.number_result("Number of grains")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.grains.extraction import band_means, extract_grains, rock_ids
+
+        minerals, legend = self.INPUT, self.INPUT.legend
+        if self.STACK:
+            minerals.grid.require_aligned(self.STACK.grid, minerals.name, self.STACK.name)
+        ids = minerals.ids_of(self.PHASES) or rock_ids(legend)
+        neck = self.NECK if self.SPLIT else None
+        grains = extract_grains(
+            minerals, ids, progress.part(0, 0.6), self.MIN_SIZE, self.REFERENCE, neck
+        )
+        table = grains.table
+        if self.STACK:
+            table = table.join(band_means(grains, self.STACK, progress.part(0.6, 0.7)))
+        found = set(table["mineral"].unique())
+        colours = {legend.name(n): legend.colour(n) for n in ids if legend.name(n) in found}
+        self.OUTPUT.write(table, grains.polygons, minerals.grid.crs, partial(_by_mineral, colours))
+        if self.PLOT:
+            from ...core.grains.figures import plot_sizes
+
+            plot_sizes(table, colours, self.PLOT)
+        self.GRAINS = len(table)
+        progress.info(f"Measured {len(table):,} grains. Lengths are in {minerals.grid.unit}.")
+
+
+def _by_mineral(colours: Mapping[str, str], layer: QgsVectorLayer) -> None:
+    outline = {"outline_color": "#333333", "outline_width": "0.1"}
+    categories = [
+        QgsRendererCategory(name, QgsFillSymbol.createSimple({"color": colour, **outline}), name)
+        for name, colour in colours.items()
+    ]
+    layer.setRenderer(QgsCategorizedSymbolRenderer("mineral", categories))

@@ -1,0 +1,1 @@
+"""Grains: finding them in a mineral map, their shapes, and the contacts between minerals."""

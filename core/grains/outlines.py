@@ -1,0 +1,146 @@
+"""The outlines of every patch of an image at once, along the sides of its pixels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from affine import Affine
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from .runs import components
+
+# The step in row and column of each heading: east, south, west, north.
+STEPS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)], np.int32)
+# An edge longer than this many pixels is taken to be no part of a staircase.
+STRAIGHT = 24
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Straight edges, each with its patch on its right and its start at a pixel's top left corner.
+
+    `following` is the position of the edge that comes next around the patch. Edges are sorted by
+    heading, and those that head east are in reading order.
+    """
+
+    labels: np.ndarray
+    rows: np.ndarray
+    columns: np.ndarray
+    headings: np.ndarray
+    lengths: np.ndarray
+    following: np.ndarray
+
+    def true_lengths(self, pixel_size: tuple[float, float]) -> np.ndarray:
+        """What each edge adds to the length of the smooth line that the pixels stand for.
+
+        A corner beside a one-pixel edge is a stair, and is cut from the middle of one edge to the
+        middle of the next. Other corners are real. So a rectangle is exact, and so is any slope
+        of one in n.
+        """
+        sides = self.lengths * np.array(pixel_size * 2)[self.headings]
+        capped = np.minimum(self.lengths, STRAIGHT + 1)
+        legs = sides * capped / self.lengths
+        cut = np.hypot(legs, legs[self.following])
+        is_stair = np.minimum(capped, capped[self.following]) == 1
+        # Each leg's share of the cut is its projection on it.
+        cosines = np.where(is_stair, legs / cut, 1)
+        cosines[self.following] += np.where(is_stair, legs[self.following] / cut, 1)
+        return np.where(capped > STRAIGHT, sides, sides * cosines / 2)
+
+
+def trace(labels: np.ndarray) -> Edges:
+    """The edges around the patches of every label but 0."""
+    rows, columns, around = _corners(labels)
+    by_column = np.argsort(columns.astype(np.min_scalar_type(labels.shape[1])), kind="stable")
+    starts, ends, turns_left = [], [], []
+    for heading in range(4):
+        behind_left, left, right, behind = (around[(heading + turn) % 4] for turn in range(4))
+        leaves, arrives = (right != left) & (right != 0), (behind != behind_left) & (behind != 0)
+        turns = ~(leaves & arrives & (right == behind))
+        # Along one line of the grid, the nth start and the nth end belong to one edge.
+        for found, mask in ((starts, leaves & turns), (ends, arrives & turns)):
+            found.append(by_column[mask[by_column]] if heading % 2 else np.flatnonzero(mask))
+        # Passing between diagonal pixels of one patch keeps a ring from touching itself.
+        turns_left.append(left[ends[-1]] == behind[ends[-1]])
+    counts = [len(found) for found in starts]
+    headings = np.repeat(np.arange(4, dtype=np.int8), counts)
+    start, end = np.concatenate(starts), np.concatenate(ends)
+    leaving = np.empty((4, len(rows)), np.int32)
+    leaving[headings, start] = np.arange(len(start), dtype=np.int32)
+    return Edges(
+        around[(headings + 2) % 4, start],
+        rows[start],
+        columns[start],
+        headings,
+        np.abs(rows[end] - rows[start] + columns[end] - columns[start]),
+        leaving[(headings + 1 + 2 * np.concatenate(turns_left).view(np.int8)) % 4, end],
+    )
+
+
+def _corners(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where outlines turn or meet, and the four labels there, clockwise from the top left."""
+    padded = np.pad(labels, 1)
+    differs = padded[:, 1:] != padded[:, :-1]
+    is_corner = differs[1:] | differs[:-1]
+    differs = padded[1:] != padded[:-1]
+    is_corner &= differs[:, 1:] | differs[:, :-1]
+    rows, columns = np.divmod(np.flatnonzero(is_corner).astype(np.int32), is_corner.shape[1])
+    width = padded.shape[1]
+    top_left = rows * width + columns
+    around = np.array([padded.ravel()[top_left + step] for step in (0, 1, width + 1, width)])
+    return rows, columns, around
+
+
+@dataclass(frozen=True)
+class Rings:
+    """Edges joined into rings, sorted by label with each patch's outer ring before its holes.
+
+    `order` lists the edges ring after ring; ring i is `order[offsets[i] : offsets[i + 1]]`.
+    `outer` is the outer ring of each label from 1 up.
+    """
+
+    edges: Edges
+    order: np.ndarray
+    offsets: np.ndarray
+    outer: np.ndarray
+
+    @classmethod
+    def of(cls, edges: Edges) -> Rings:
+        """Each label must be one patch, and there must be at least one."""
+        size = len(edges.labels)
+        every = np.arange(size, dtype=np.int32)
+        ring = components(every, edges.following, size=size)
+        # Rings are numbered by their top edges, so a patch's outer ring comes before its holes.
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(ring), prepend=-1))
+        by_label = np.argsort(edges.labels[firsts], kind="stable")
+        firsts = firsts[by_label]
+        # Open each ring and tie it to the next. One walk then lists every edge in order.
+        preceding = np.empty_like(every)
+        preceding[edges.following] = every
+        chain = edges.following.copy()
+        chain[preceding[firsts]] = np.roll(firsts, -1)
+        path = csr_array((np.ones(size), chain, np.append(every, np.int32(size))), (size, size))
+        order = breadth_first_order(path, firsts[0], return_predecessors=False)
+        offsets = np.append(0, np.cumsum(np.bincount(ring)[by_label]))
+        return cls(edges, order, offsets, np.flatnonzero(np.diff(edges.labels[firsts], prepend=0)))
+
+    def around_outside(self, per_edge: np.ndarray) -> np.ndarray:
+        """For each label, the sum of a value over the edges of its outer ring."""
+        return np.add.reduceat(per_edge[self.order], self.offsets[:-1])[self.outer]
+
+    def enclosed_pixels(self) -> np.ndarray:
+        """For each label, the pixels inside its outer ring, holes included."""
+        edges = self.edges
+        down = STEPS[edges.headings, 0] * edges.lengths
+        return self.around_outside(down.astype(np.int64) * edges.columns)
+
+    def polygons(self, transform: Affine) -> np.ndarray:
+        """A valid shapely polygon for each label."""
+        closed = np.insert(self.order, self.offsets[1:], self.order[self.offsets[:-1]])
+        points = np.column_stack(transform * (self.edges.columns[closed], self.edges.rows[closed]))
+        rings = self.offsets + np.arange(len(self.offsets))
+        parts = rings, np.append(self.outer, len(rings) - 1)
+        return shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, parts)
