@@ -157,3 +157,13 @@ class Features:
         if geometries.isna().all():
             raise InputError(f"The layer {self.name} has no features with geometry. Draw some.")
         return Shapes(geometries.to_numpy(), grid)
+
+    def shapes_on(self, grid: Grid) -> Shapes:
+        """`shapes`, refused if none of them lies on the raster."""
+        shapes = self.shapes(grid)
+        if not shapes.reach(grid):
+            raise InputError(
+                f"No feature of {self.name} lies on the raster. Draw them over this map, and "
+                "check the CRS of both layers."
+            )
+        return shapes

@@ -63,6 +63,10 @@ class Shapes:
             mask[rows, columns] = True
         return mask
 
+    def reach(self, grid: Grid) -> bool:
+        """Whether the bounds of any shape overlap the raster."""
+        return len(self._tree.query(shapely.box(0, 0, grid.width, grid.height))) > 0
+
     def pixels(self, tile: Tile) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
         """For each shape with pixels in the tile: its position, and their rows and columns."""
         frame = shapely.box(tile.columns.start, tile.rows.start, tile.columns.stop, tile.rows.stop)

@@ -68,6 +68,13 @@ class Tile:
         """This tile without its halo."""
         return Tile(self.inner_rows, self.inner_columns, self.inner_rows, self.inner_columns)
 
+    def shortfall(self, halo: int) -> list[tuple[int, int]]:
+        """How much of a halo lies beyond the raster on each side, as `np.pad` takes it."""
+        return [
+            (halo - (own.start - read.start), halo - (read.stop - own.stop))
+            for own, read in ((self.inner_rows, self.rows), (self.inner_columns, self.columns))
+        ]
+
     def crop(self, array: np.ndarray) -> np.ndarray:
         """Take the halo off the last two axes of an array."""
         top = self.inner_rows.start - self.rows.start

@@ -1,0 +1,1 @@
+"""Arithmetic on the bands of a stack."""

@@ -1,0 +1,1 @@
+"""Looking at stacks and mineral maps: histograms, composites, masks and map figures."""

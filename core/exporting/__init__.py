@@ -1,0 +1,1 @@
+"""Writing stacks and mineral maps as text for other programs."""

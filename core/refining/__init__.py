@@ -1,0 +1,1 @@
+"""Cleaning and editing mineral maps."""
