@@ -35,17 +35,19 @@ class Balancing:
 def targets_for(
     train: Dataset, rule: str, number: int | None, by_class: Sequence[Sequence[str]]
 ) -> NDArray:
-    """Rows wanted of each class: by `rule`, except for the classes paired with a number."""
+    """Rows wanted of each class: as `by_class` pairs them, else `number`, else by `rule`."""
     counts = train.counts()
+    if np.count_nonzero(counts) < 2:
+        raise InputError("Balancing needs training rows of at least two classes.")
     if rule == "Per class" and not by_class:
         raise InputError("The target is 'Per class', so fill in the table of rows per class.")
     if rule == "Number" and number is None:
         raise InputError("The target is 'Number', so give the number of rows for every class.")
-    if rule == "Per class":
+    if rule == "Per class" and number is None:
         targets = counts.copy()
     else:
-        wanted = number if rule == "Number" else _AVERAGES[rule](counts[counts > 0])
-        targets = np.where(counts > 0, round(float(wanted or 0)), 0)
+        wanted = number or _AVERAGES[rule](counts[counts > 0])
+        targets = np.where(counts > 0, round(float(wanted)), 0)
     for name, cell in by_class:
         if not cell.isdecimal() or not 0 < int(cell) < 2**31:
             raise InputError(f"The target for {name} is '{cell}'. Give a whole number above 0.")
@@ -161,8 +163,6 @@ def balance(dataset: Dataset, targets: NDArray, how: Balancing, progress: Progre
     """
     rows = np.flatnonzero(dataset.split == TRAIN)
     train = dataset.take(rows)
-    if len(train.present_classes) < 2:
-        raise InputError("Balancing needs training rows of at least two classes.")
     short = np.flatnonzero((targets > train.counts()) & (how.over != "None"))
     _require_rows(train, short, how.k_neighbours + 1, how.over, "the k neighbours")
     mean, deviation = train.values.mean(axis=1, dtype=float), train.values.std(axis=1, dtype=float)

@@ -72,16 +72,6 @@ class Selection:
     seed: int = 0
 
 
-def sample_names(stacks: Sequence[Stack]) -> list[str]:
-    """The files' names, with their folders' where different files share a name."""
-    paths = [stack.source.path.resolve() for stack in stacks]
-    for depth in range(1, max(len(path.parts) for path in paths) + 1):
-        names = ["/".join(path.with_suffix("").parts[-depth:]) for path in paths]
-        if len(set(names)) == len(set(paths)):
-            return names
-    return [path.name for path in paths]
-
-
 def _chosen(sample: Sample, numbers: NDArray, selection: Selection, tile: Tile) -> NDArray:
     """The dataset's class number for each pixel of a tile, or -1 to leave it out."""
     labels = numbers[sample.labels.read(tile)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -120,11 +121,13 @@ def read_dataset(path: Path, progress: Progress) -> Dataset:
     return dataset.numbered_as(dataset.present_classes)
 
 
-def _cells(values: NDArray, decimal: str) -> list[str]:
+def _numbers(values: NDArray, decimal: str) -> NDArray:
     """Numbers as their shortest exact text. Each distinct one is formatted once."""
     codes, distinct = pd.factorize(values)
-    texts = [text.removesuffix(".0").replace(".", decimal) for text in distinct.astype(str).tolist()]
-    return np.array(texts, object)[codes].tolist()
+    texts = [
+        text.removesuffix(".0").replace(".", decimal) for text in distinct.astype(str).tolist()
+    ]
+    return np.array(texts, object)[codes]
 
 
 def _quoted(text: str, guarded: bool) -> str:
@@ -132,59 +135,57 @@ def _quoted(text: str, guarded: bool) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\t\n|]', text) else text
 
 
-def _lines(parts: Iterable[Dataset], dialect: str, guarded: bool) -> Iterator[list[str]]:
-    """The header by itself, then the rows in chunks. The first part settles the columns."""
-    separator, decimal = dialect
-    header: list[str] = []
+class DatasetWriter:
+    """Writes datasets of the same bands and classes as one; the first settles the columns.
 
-    def words(names: Iterable[str], numbers: NDArray) -> list[str]:
-        return np.array([_quoted(name, guarded) for name in names], object)[numbers].tolist()
+    `dialect` is the separator, then the decimal mark. `for_spreadsheets` numbers the files,
+    `name_1.csv`, `name_2.csv`..., each a dataset short enough for a spreadsheet.
+    """
 
-    for part in parts:
-        if not header:
+    def __init__(self, path: Path, dialect: str = ",.", for_spreadsheets: bool = False) -> None:
+        self._path, self._for_spreadsheets = path, for_spreadsheets
+        self._separator, self._decimal = dialect[0], dialect[1]
+        self._header: list[str] = []
+        self._written = 0
+
+    def write(self, part: Dataset, progress: Progress) -> None:
+        if not self._header:
             placed = part.placed.any()
             known = [True, any(part.samples), placed, placed, (part.split != UNSET).any()]
-            header = [band + DUMMY_MARK * (band in part.dummy_bands) for band in part.bands]
-            header += [name for name, has in zip(RESERVED, known, strict=True) if has]
-            yield [separator.join(_quoted(name, guarded) for name in header)]
-        for start in range(0, len(part), _CHUNK_ROWS):
-            rows = part.take(slice(start, start + _CHUNK_ROWS))
-            places = [*map(str, range(rows.positions.max() + 1)), ""]
-            extra = [
-                words(rows.classes, rows.labels),
-                words(rows.samples, rows.sample_numbers),
-                *(np.array(places, object)[axis].tolist() for axis in rows.positions),
-                words([*SETS, ""], rows.split),
-            ]
-            columns = [_cells(band, decimal) for band in rows.values]
-            columns += [cells for cells, has in zip(extra, known, strict=True) if has]
-            yield list(map(separator.join, zip(*columns, strict=True)))
-
-
-def write_dataset(
-    parts: Iterable[Dataset], path: Path, progress: Progress, dialect: str = ",."
-) -> None:
-    """Write datasets of the same bands as one. `dialect` is the separator, then the decimal mark."""
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for lines in _lines(parts, dialect, guarded=False):
+            self._header = [band + DUMMY_MARK * (band in part.dummy_bands) for band in part.bands]
+            self._header += compress(RESERVED, known)
+        start = 0
+        while start < len(part):
             progress.check()
-            file.write("\n".join(lines) + "\n")
-
-
-def write_for_spreadsheets(
-    parts: Iterable[Dataset], stem: Path, progress: Progress, dialect: str = ",."
-) -> None:
-    """Write `stem_1.csv`, `stem_2.csv`..., each a dataset short enough for a spreadsheet."""
-    chunks = _lines(parts, dialect, guarded=True)
-    (header,) = next(chunks)
-    written = 0
-    for lines in chunks:
-        progress.check()
-        while lines:
-            number, filled = divmod(written, SPREADSHEET_ROWS)
-            fitting, lines = lines[: SPREADSHEET_ROWS - filled], lines[SPREADSHEET_ROWS - filled :]
-            path = stem.with_name(f"{stem.name}_{number + 1}.csv")
+            path, filled, room = self._path, self._written, _CHUNK_ROWS
+            if self._for_spreadsheets:
+                number, filled = divmod(self._written, SPREADSHEET_ROWS)
+                path = path.with_stem(f"{path.stem}_{number + 1}")
+                room = min(room, SPREADSHEET_ROWS - filled)
+            rows = part.take(slice(start, start + room))
             # Excel needs the byte-order mark to read UTF-8.
-            with path.open("a", encoding="utf-8-sig", newline="") as file:
-                file.write("\n".join(fitting if filled else [header, *fitting]) + "\n")
-            written += len(fitting)
+            encoding = "utf-8-sig" if self._for_spreadsheets else "utf-8"
+            with path.open("a" if filled else "w", encoding=encoding, newline="") as file:
+                lines = chain([] if filled else [self._texts(self._header)], self._cells(rows))
+                file.write("\n".join(map(self._separator.join, lines)) + "\n")
+            start += len(rows)
+            self._written += len(rows)
+
+    def _texts(self, names: Iterable[str]) -> NDArray:
+        return np.array([_quoted(name, self._for_spreadsheets) for name in names], object)
+
+    def _cells(self, rows: Dataset) -> Iterator[tuple[str, ...]]:
+        columns = [_numbers(band, self._decimal) for band in rows.values]
+        places = np.array([*map(str, range(rows.positions.max() + 1)), ""], object)
+        extras = (
+            self._texts(rows.classes)[rows.labels],
+            self._texts(rows.samples)[rows.sample_numbers],
+            *places[rows.positions],
+            self._texts([*SETS, ""])[rows.split],
+        )
+        columns += compress(extras, (name in self._header for name in RESERVED))
+        return zip(*(column.tolist() for column in columns), strict=True)
+
+
+def write_dataset(dataset: Dataset, path: Path, progress: Progress, dialect: str = ",.") -> None:
+    DatasetWriter(path, dialect).write(dataset, progress)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,8 +75,9 @@ class Dataset:
             split=self.split[rows],
         )
 
-    def counts(self) -> NDArray:
-        return np.bincount(self.labels, minlength=len(self.classes))
+    def counts(self, rows: NDArray | slice = slice(None)) -> NDArray:
+        """How many of the rows each class has."""
+        return np.bincount(self.labels[rows], minlength=len(self.classes))
 
     @property
     def present_classes(self) -> tuple[str, ...]:
@@ -149,6 +151,16 @@ def concatenate(parts: Sequence[Dataset]) -> Dataset:
         np.concatenate([part.split for part in parts]),
         tuple(band for band in parts[0].bands if band in dummies),
     )
+
+
+def sample_names(files: Sequence[Path]) -> list[str]:
+    """The files' names, with their folders' where different files share a name."""
+    paths = [file.resolve() for file in files]
+    for depth in range(1, max(len(path.parts) for path in paths) + 1):
+        names = ["/".join(path.with_suffix("").parts[-depth:]) for path in paths]
+        if len(set(names)) == len(set(paths)):
+            return names
+    return [path.name for path in paths]
 
 
 def common_bands(band_lists: Sequence[Sequence[str]], progress: Progress) -> list[str]:

@@ -46,7 +46,9 @@ class ClassEdits:
         either = sorted({*names, *names.values(), UNCLASSIFIED_NAME})
         dropped = {*find_classes(self.drop, either), UNCLASSIFIED_NAME}
         kept = set(find_classes(self.keep, either) or either)
-        return {old: new for old, new in names.items() if {old, new} & kept and not {old, new} & dropped}
+        return {
+            old: new for old, new in names.items() if {old, new} & kept and not {old, new} & dropped
+        }
 
 
 def edit_classes(dataset: Dataset, edits: ClassEdits) -> Dataset:
@@ -71,12 +73,14 @@ def capped(dataset: Dataset, limit: int, seed: int) -> Dataset:
     return dataset.take(np.sort(np.concatenate(kept)))
 
 
-def merge(datasets: Sequence[tuple[str, Dataset]], edits: ClassEdits, progress: Progress) -> Dataset:
-    """Named datasets as one, on the bands that all have. Rows of no sample take their dataset's."""
-    bands = common_bands([dataset.bands for _, dataset in datasets], progress)
+def merge(
+    datasets: Sequence[Dataset], names: Sequence[str], edits: ClassEdits, progress: Progress
+) -> Dataset:
+    """Datasets as one, on the bands that all have. Rows of no sample take their dataset's name."""
+    bands = common_bands([dataset.bands for dataset in datasets], progress)
     parts = [
         replace(dataset.select(bands), samples=tuple(sample or name for sample in dataset.samples))
-        for name, dataset in datasets
+        for name, dataset in zip(names, datasets, strict=True)
     ]
     merged = edit_classes(concatenate(parts), edits)
     point_out_look_alikes(merged.classes, progress)

@@ -11,7 +11,6 @@ from ..errors import InputError, listing
 from ..progress import Progress
 from .dataset import TRAIN, UNSET, Dataset, concatenate
 
-METHODS = ("Spatial blocks", "Random", "Whole samples")
 # Blocks start this many pixels wide, and are halved until there are enough to deal out.
 BLOCK_SIZE, FEWEST_BLOCKS = 32, 30
 
@@ -80,7 +79,7 @@ def _by_group(
 def split_dataset(
     dataset: Dataset,
     progress: Progress,
-    method: str = METHODS[0],
+    method: str = "Spatial blocks",
     validation: float = 0.2,
     test: float = 0.2,
     block_size: int = 0,

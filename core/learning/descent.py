@@ -193,7 +193,9 @@ def descend(
         for check in range(recipe.epochs or MOST_CHECKS):
             progress.step(check / recipe.epochs if recipe.epochs else 1 - 0.8**check)
             rate = recipe.learning_rate * RATE_CUT**cuts
-            latest = checkpoint(sum(network.step(next(batches), rate) for _ in range(steps)) / steps)
+            latest = checkpoint(
+                sum(network.step(next(batches), rate) for _ in range(steps)) / steps
+            )
             history.append(latest)
             if not latest.train_loss + latest.validation_loss < 1000 * tolerable:
                 raise _diverged(recipe, latest.epoch, first.train_loss, latest.train_loss)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,15 @@ def evaluate_sets(model: Model, dataset: Dataset, progress: Progress) -> dict[st
         for number, name in enumerate(SETS)
         if (dataset.split == number).any()
     }
+
+
+def with_scores(model: Model, scores: Mapping[str, Scores]) -> Model:
+    """The model with its scores noted in its latest recipe."""
+    noted = dict(model.recipes[-1])
+    for name, one in scores.items():
+        noted[f"{name.capitalize()} accuracy"] = round(one.accuracy, 5)
+        noted[f"{name.capitalize()} macro F1"] = round(one.macro_f1, 5)
+    return replace(model, recipes=(*model.recipes[:-1], noted))
 
 
 def summary_table(scores: Mapping[str, Scores]) -> pd.DataFrame:

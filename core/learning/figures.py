@@ -20,7 +20,13 @@ MOST_NUMBERED = 30
 
 
 def _short(count: int) -> str:
-    return str(count) if count < 1e5 else f"{count / 1e3:.0f}k" if count < 1e7 else f"{count / 1e6:.0f}M"
+    return (
+        str(count)
+        if count < 1e5
+        else f"{count / 1e3:.0f}k"
+        if count < 1e7
+        else f"{count / 1e6:.0f}M"
+    )
 
 
 @contextmanager

@@ -74,7 +74,9 @@ def _with_classes(parent: Model, classes: tuple[str, ...]) -> Model:
     """The parent with more classes, each starting as the average of the old, so never chosen."""
     *hidden, last = parent.layers
     added = len(classes) - len(parent.classes)
-    wider = Layer(*(np.concatenate([part, *[part.mean(0, keepdims=True)] * added]) for part in last))
+    wider = Layer(
+        *(np.concatenate([part, *[part.mean(0, keepdims=True)] * added]) for part in last)
+    )
     return replace(parent, classes=classes, layers=(*hidden, wider))
 
 
@@ -146,7 +148,9 @@ def train_model(
         lessons = concatenate([train, _rehearsal(parent, absent, count, recipe.seed)])
         lessons = lessons.numbered_as(classes)
     device = choose_device(recipe.gpu, progress)
-    model = descend(model, lessons, validation, _class_weights(lessons, recipe), recipe, device, progress)
+    model = descend(
+        model, lessons, validation, _class_weights(lessons, recipe), recipe, device, progress
+    )
 
     # Interpolated rows are tighter than real ones, and would make real pixels look strange.
     real = train.take(~train.synthetic) if train.synthetic.any() else train

@@ -1,0 +1,135 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import framework as ui
+from . import shared
+
+if TYPE_CHECKING:
+    from ...core.datasets.building import Sample
+
+
+class BuildDataset(ui.Algorithm):
+    """Build dataset
+
+    Turns classified samples into a table of labelled pixels, from which a model can learn. Give
+    one mineral map for each stack, in the same order; or one stack, and areas drawn on it.
+
+    Bands are matched by name, and classes too. Unclassified pixels, and those without a value in
+    every band, are left out. Each row records its sample and position, so that the dataset can be
+    split fairly.
+    """
+
+    key = "builddataset"
+    keywords = "ground truth, training data, CSV, labels, X-Min Learn"
+
+    STACKS = ui.stacks("Stacks of element maps", help="One for each sample.")
+    MINERAL_MAPS = ui.mineral_maps(
+        "Mineral maps", help="One for each stack, in the same order."
+    ).optional()
+    AREAS = ui.features(
+        "Training areas",
+        ui.POLYGONS,
+        ui.POINTS,
+        help="Instead of mineral maps: areas drawn on a single stack.",
+    ).optional()
+    CLASS_FIELD = ui.field(
+        "Field with the mineral's name",
+        "AREAS",
+        help="If empty, the field named Mineral or Class.",
+    ).optional()
+    BANDS = ui.names("Bands", help="If empty, every band that all the stacks have.")
+    RENAME = shared.renames()
+    DROP = shared.dropped()
+    MAX_PER_CLASS = shared.cap()
+    EDGE_WIDTH = ui.integer(
+        "Grain edges to drop (pixels)",
+        0,
+        maximum=50,
+        help="Leaves out pixels this near another class, whose signals may be mixed.",
+    )
+    CONFIDENCE_MAPS = (
+        ui.stacks("Confidence maps", help="One for each mineral map, in the same order.")
+        .optional()
+        .advanced()
+    )
+    MIN_CONFIDENCE = ui.number(
+        "Lowest confidence", 0.5, 0, 1, help="With confidence maps, pixels below this are left out."
+    ).advanced()
+    SAMPLES = ui.names(
+        "Sample names", help="One for each stack. If empty, the stacks' file names."
+    ).advanced()
+    SEED = ui.seed()
+    CSV_STYLE = shared.dialect()
+    OUTPUT = shared.dataset_output("A row for each pixel: its bands, class, sample and position.")
+    PARTS = ui.folder_output(
+        "Copy in parts for spreadsheets",
+        help="The dataset again, in files short enough for Excel or LibreOffice.",
+    ).optional()
+    COUNTS = shared.counts_output()
+    PIXELS = ui.number_result("Pixels in the dataset")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.datasets.building import Selection, build_dataset
+        from ...core.datasets.counts import count_table
+        from ...core.datasets.csvfile import DatasetWriter
+        from ...core.datasets.editing import ClassEdits
+
+        selection = Selection(
+            self.BANDS,
+            ClassEdits(self.RENAME, self.DROP),
+            self.EDGE_WIDTH,
+            self.MIN_CONFIDENCE,
+            self.MAX_PER_CLASS,
+            self.SEED,
+        )
+        writers = [DatasetWriter(self.OUTPUT, self.CSV_STYLE)]
+        if self.PARTS:
+            writers.append(DatasetWriter(self.PARTS / self.OUTPUT.name, self.CSV_STYLE, True))
+        pixels = 0
+        for part in build_dataset(self._samples(progress), selection, progress):
+            for writer in writers:
+                writer.write(part, progress)
+            pixels += part.counts()
+        counts = count_table(part).assign(pixels=pixels)
+        self.PIXELS = shared.show_counts(counts, self.COUNTS, progress)
+
+    def _samples(self, progress: ui.Progress) -> list[Sample]:
+        from ...core.datasets.building import Labels, Sample
+        from ...core.datasets.dataset import sample_names
+
+        stacks = self.STACKS
+        if not stacks or bool(self.MINERAL_MAPS) == bool(self.AREAS):
+            raise ui.InputError("Give stacks, and either their mineral maps or training areas.")
+        for kind, given in {
+            "mineral maps": self.MINERAL_MAPS,
+            "confidence maps": self.CONFIDENCE_MAPS,
+            "sample names": self.SAMPLES,
+        }.items():
+            if given and len(given) != len(stacks):
+                raise ui.InputError(
+                    f"The numbers of stacks ({len(stacks)}) and of {kind} ({len(given)}) differ. "
+                    "Give one for each stack, in the same order."
+                )
+        for rasters in (self.MINERAL_MAPS, self.CONFIDENCE_MAPS):
+            for stack, raster in zip(stacks, rasters or (), strict=False):
+                stack.grid.require_aligned(raster.grid, stack.name, raster.name)
+                progress.info(f"{stack.name} goes with {raster.name}.")
+        if not self.AREAS:
+            labels = [Labels.from_map(minerals) for minerals in self.MINERAL_MAPS or ()]
+        elif len(stacks) == 1:
+            usual = (
+                name for name in self.AREAS.field_names if name.lower() in ("mineral", "class")
+            )
+            names = self.AREAS.labels(self.CLASS_FIELD or next(usual, "Mineral")).tolist()
+            if unnamed := names.count(""):
+                progress.warn(f"Left out {unnamed:,} areas that have no name.")
+            labels = [Labels.from_areas(self.AREAS.shapes(stacks[0].grid), names)]
+        else:
+            raise ui.InputError(
+                "Training areas belong to one stack. Build a dataset for each stack, then join "
+                "them with Merge datasets."
+            )
+        confidences = self.CONFIDENCE_MAPS or [None] * len(stacks)
+        samples = self.SAMPLES or sample_names([stack.source.path for stack in stacks])
+        return list(map(Sample, samples, stacks, labels, confidences))

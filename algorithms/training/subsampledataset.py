@@ -1,0 +1,39 @@
+from .. import framework as ui
+from . import shared
+
+
+class SubsampleDataset(ui.Algorithm):
+    """Sub-sample dataset
+
+    Copies some of a dataset's classes, bands or pixels into a new dataset. Use it to train a model
+    for one rock type, or to make a large dataset quicker to work with.
+    """
+
+    key = "subsampledataset"
+    keywords = "subset, filter, extract, classes, rename, thin"
+
+    DATASET = shared.dataset("The dataset to take from.")
+    CLASSES = ui.names("Classes to keep", help="If empty, all of them.")
+    DROP = shared.dropped()
+    RENAME = shared.renames()
+    MAX_PER_CLASS = shared.cap()
+    BANDS = ui.names("Bands to keep", help="If empty, all of them.").advanced()
+    SEED = ui.seed()
+    CSV_STYLE = shared.dialect()
+    OUTPUT = shared.dataset_output("The rows kept, in their first order.")
+    COUNTS = shared.counts_output()
+    PIXELS = ui.number_result("Pixels in the dataset")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.datasets.counts import count_table
+        from ...core.datasets.csvfile import read_dataset, write_dataset
+        from ...core.datasets.editing import ClassEdits, capped, edit_classes
+
+        whole = read_dataset(self.DATASET, progress)
+        kept = edit_classes(whole, ClassEdits(self.RENAME, self.DROP, self.CLASSES))
+        kept = kept.select(self.BANDS or kept.bands)
+        if self.MAX_PER_CLASS:
+            kept = capped(kept, self.MAX_PER_CLASS, self.SEED)
+        progress.info(f"Kept {len(kept):,} of {len(whole):,} rows.")
+        write_dataset(kept, self.OUTPUT, progress, self.CSV_STYLE)
+        self.PIXELS = shared.show_counts(count_table(kept), self.COUNTS, progress)

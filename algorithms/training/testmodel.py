@@ -1,0 +1,67 @@
+from .. import framework as ui
+from . import shared
+
+
+class TestModel(ui.Algorithm):
+    """Test model
+
+    Scores a model on a dataset, such as one built from a rock that it has never seen. Bands and
+    classes are matched by name. A class that the model does not know counts as wrong.
+
+    Each row is judged by itself, without the adjustments that Classify with model makes to a whole
+    sample. To score those too, classify the sample and use Assess accuracy.
+    """
+
+    key = "testmodel"
+    keywords = "evaluate, score, accuracy, confusion matrix, F1"
+
+    MODEL = shared.model(help="The model to score.")
+    DATASET = shared.dataset("Labelled pixels.")
+    ROWS = ui.choice(
+        "Rows to score",
+        ["Automatic", "All", "Train", "Validation", "Test"],
+        help="Automatic takes the test rows of a split dataset, and all the rows of any other. "
+        "Synthetic rows are never scored.",
+    )
+    REPORT = ui.report_output(help="The scores and the confusion matrix.").optional(
+        made_by_default=True
+    )
+    SCORES = shared.summary_output()
+    CLASS_SCORES = shared.class_scores_output()
+    CONFUSION = shared.confusion_output()
+    ACCURACY = ui.number_result("Accuracy")
+    MACRO_F1 = ui.number_result("Macro F1")
+    WEIGHTED_F1 = ui.number_result("Weighted F1")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.datasets.csvfile import read_dataset
+        from ...core.datasets.dataset import SETS, TEST, dummy_notice, point_out_look_alikes
+        from ...core.errors import listing
+        from ...core.learning.evaluation import evaluate
+
+        model = self.MODEL
+        dataset = read_dataset(self.DATASET, progress).select(model.bands)
+        name = self.ROWS.lower()
+        if name == "automatic":
+            name = "test" if (dataset.split == TEST).any() else "all"
+        chosen = True if name == "all" else dataset.split == SETS.index(name)
+        dataset = dataset.take(chosen & ~dataset.synthetic)
+        if not len(dataset):
+            raise ui.InputError(f"{self.DATASET.name} has no {name} rows. Choose other rows.")
+        if unknown := [one for one in dataset.present_classes if one not in model.classes]:
+            progress.warn(f"The model does not know {listing(unknown)}, which count as wrong.")
+            point_out_look_alikes([*model.classes, *unknown], progress)
+        if model.dummy_bands:
+            progress.warn(f"The model: {dummy_notice(model.dummy_bands)}")
+
+        scores = evaluate(model, dataset, progress)
+        shared.show_scores(
+            {name: scores}, (self.SCORES, self.CLASS_SCORES, self.CONFUSION), progress
+        )
+        self.ACCURACY = scores.accuracy
+        self.MACRO_F1, self.WEIGHTED_F1 = scores.macro_f1, scores.weighted_f1
+        if self.REPORT:
+            from ...core.learning.reports import testing_report
+
+            report = testing_report(self.DATASET.name, model, {name: scores}, dataset.dummy_bands)
+            report.save(self.REPORT)
