@@ -80,6 +80,7 @@ class BalanceDataset(ui.Algorithm):
         counts.insert(2, "train_before", train.counts())
         if counts["train_after"].equals(counts["train_before"]):
             progress.warn(
-                "Nothing changed. Over-sampling needs a class below the target, and under-sampling one above it."
+                "Nothing changed. Over-sampling needs a class below the target, and "
+                "under-sampling one above it."
             )
         self.PIXELS = shared.show_counts(counts, self.COUNTS, progress)

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from ...core.learning.scores import Scores
 
 DIALECTS = {
-    "Commas, decimal point": ",.",
-    "Semicolons, decimal point": ";.",
-    "Semicolons, decimal comma": ";,",
+    "Commas": ",.",
+    "Semicolons": ";.",
+    "Semicolons with decimal commas": ";,",
 }
 
 

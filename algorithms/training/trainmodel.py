@@ -43,7 +43,7 @@ class TrainModel(ui.Algorithm):
     METHOD = ui.choice(
         "Method",
         ["Softmax regression", "Multilayer perceptron"],
-        help="The perceptron is a small neural network. It fits closer, but no better to new rocks.",
+        help="The perceptron is a small neural network. It follows the training data more closely.",
     )
     DEGREE = ui.integer(
         "Polynomial degree",
@@ -111,7 +111,7 @@ class TrainModel(ui.Algorithm):
     LEAVE_OUT = ui.boolean(
         "Leave out each sample in turn",
         True,
-        help="For the report: with several samples, trains once more without each, and scores on it.",
+        help="For the report: trains once more without each sample, and scores on that one.",
     ).advanced()
     GPU = ui.boolean(
         "Use the graphics card", help="Needs an NVIDIA card and a CUDA build of torch."

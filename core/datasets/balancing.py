@@ -22,7 +22,7 @@ _AVERAGES = {"Minimum": np.min, "Maximum": np.max, "Mean": np.mean, "Median": np
 
 @dataclass(frozen=True)
 class Balancing:
-    """`over` and `under` name a method, or are "None". The neighbourhoods are imbalanced-learn's."""
+    """`over` and `under` name a method, or are "None". The rest are as in imbalanced-learn."""
 
     over: str = "SMOTE"
     under: str = "Random"

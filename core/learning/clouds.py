@@ -1,4 +1,4 @@
-"""Where each class of a model lies in band space, kept so that new samples can be held against it."""
+"""Where each class of a model lies in band space, to hold new samples against."""
 
 from __future__ import annotations
 

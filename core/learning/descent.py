@@ -86,7 +86,7 @@ class Network:
         return signal
 
     def measure(self, rows: Rows) -> torch.Tensor:
-        """Mean loss and accuracy. Where gradients are on, the loss's is added to the parameters'."""
+        """Mean loss and accuracy. Where gradients are on, the loss's gradient accumulates."""
         sums = torch.zeros(2, device=self.device)
         for block in blocks(len(rows), len(self.term_mean)):
             self.progress.check()
