@@ -13,7 +13,7 @@ from ..errors import InputError, listing
 
 LIBRARY_FILE = Path(__file__).with_name("minerals.csv")
 JOINT = "/"  # as in Sil/Ky/And: minerals that the mapped elements cannot tell apart
-OCCURRENCES = ("abundant", "common", "uncommon", "rare", "on request")
+OCCURRENCES = ("abundant", "common", "accessory", "uncommon", "rare", "on request")
 
 _NUMBER = r"\d+(?:\.\d+)?"
 _END_MEMBER = re.compile(rf"(\S+)(?:\s+({_NUMBER})(?:\s*[-–]\s*({_NUMBER}))?\s*%?)?")

@@ -1,0 +1,1 @@
+"""Naming minerals from raw counts, with no training."""

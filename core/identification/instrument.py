@@ -1,0 +1,125 @@
+"""The model of the measurement: signal = gain x concentration + background, in each band.
+
+The gains are unknown, but not arbitrary: each kind of instrument says how far they differ from one
+another. A phase strays from its mineral's expected signal as a multivariate Student's t.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import lgamma
+
+import numpy as np
+
+from .expected import Expected
+from .noise import Floats
+from .phases import Phases
+
+FREEDOM = 6.0
+_SCALE_ERROR = 0.05  # all bands together: tilt, pores, beam drift
+
+
+@dataclass(frozen=True)
+class Instrument:
+    """A kind of data, with the prior probability of meeting it."""
+
+    name: str
+    probability: float
+    absorbed: bool  # whether matrix absorption and bremsstrahlung are still in the signal
+    gain_spread: float  # standard deviation of the log gains about their common level
+    level_spread: float  # and of that level about 0
+    error: float  # relative, in each band
+    floor: float  # as a share of each band's range
+    background: float  # typical, in weight %
+
+
+INSTRUMENTS = (
+    Instrument("weight percent", 0.1, False, 0.04, 0.04, 0.035, 0.008, 0.05),
+    Instrument("counts", 0.5, True, 0.6, 3.0, 0.06, 0.01, 1.0),
+    Instrument("corrected counts", 0.3, False, 0.6, 3.0, 0.035, 0.008, 1.0),
+    Instrument("maps scaled one by one", 0.05, True, 1.6, 3.0, 0.07, 0.025, 1.0),
+    Instrument("corrected maps scaled one by one", 0.05, False, 1.6, 3.0, 0.045, 0.025, 1.0),
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    """Phases, and the minerals that might explain them on one kind of instrument."""
+
+    instrument: Instrument
+    expected: Expected
+    phases: Phases
+    weights: Floats  # of the phases as evidence
+    level: float  # a rough gain, the same for every band
+    lowest: Floats  # per band; the background, if any phase lacks the element
+    spread: Floats  # (series, bands, bands): covariance of the signal at unit gain
+    floor: Floats  # (series, bands): variance that does not depend on the gains
+    own: Floats  # (phases, bands, bands): covariance of the measured means
+    log_prior: Floats  # (phases, series)
+    log_unknown: Floats  # (phases,): the evidence that a phase is in no library
+
+
+def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> Model:
+    means, count = phases.means, phases.means.shape[1]
+    weights = _weights(phases)
+    trusted = means[weights >= min(0.3, weights.max())]
+    lowest, span = trusted.min(axis=0), np.ptp(means, axis=0)
+    level = 1.0 if instrument.level_spread < 1 else _level(phases)
+    # The lowest value of an element that is in every phase is no background.
+    background = np.clip(lowest, 0, 3 * level)
+    floor = (instrument.floor * span) ** 2 + (0.15 * level) ** 2 + (0.08 * background) ** 2
+    signal = expected.signal
+    spread = expected.covariance + signal[:, :, None] * signal[:, None] * (
+        _SCALE_ERROR**2 + instrument.error**2 * np.eye(count)
+    )
+    outward = phases.contamination
+    return Model(
+        instrument=instrument,
+        expected=expected,
+        phases=phases,
+        weights=weights,
+        level=level,
+        lowest=lowest,
+        spread=spread,
+        floor=floor + np.outer(expected.background_spread, background) ** 2,
+        own=phases.variances[:, None] * np.eye(count) + outward[:, :, None] * outward[:, None],
+        log_prior=expected.log_prior(phases.shares),
+        log_unknown=_log_unknown(phases, lowest),
+    )
+
+
+def _level(phases: Phases) -> float:
+    """The common rock-forming elements add up to about half a mineral's weight."""
+    totals = np.maximum(phases.means, 0).sum(axis=1)
+    return max(float(np.average(totals, weights=np.sqrt(phases.shares))) / 55, 1e-9)
+
+
+def _weights(phases: Phases) -> Floats:
+    """Small phases count less, and the zones of one mineral share one vote."""
+    scale = np.ptp(phases.means, axis=0) + 10 * np.sqrt(phases.variances.max(axis=0)) + 1e-12
+    gaps = (((phases.means[:, None] - phases.means) / scale) ** 2).sum(axis=-1)
+    size = np.clip(np.log10(phases.shares / 1e-5) / 3.5, 0.1, 1)
+    return size**2 / (np.exp(-gaps / (2 * 0.15**2)) @ size)
+
+
+def _log_unknown(phases: Phases, lowest: Floats) -> Floats:
+    """Each element is either absent, or present in any amount."""
+    level, span = _level(phases), np.ptp(phases.means, axis=0)
+    net = phases.means - np.clip(lowest, 0, 3 * level)
+    floor = np.sqrt((0.01 * span) ** 2 + (0.15 * level) ** 2 + phases.variances)
+    absent = np.exp(-0.5 * (net / (1.5 * floor)) ** 2) / (1.5 * floor * np.sqrt(2 * np.pi))
+    present = 1 / (4 * (np.abs(net) + level + 0.05 * span))
+    return np.log(0.01) + np.log(0.55 * absent + 0.45 * present).sum(axis=1)
+
+
+def log_student(distance: Floats, log_determinant: Floats, bands: int) -> Floats:
+    """The log density of Student's t, from the squared Mahalanobis distance."""
+    half = (FREEDOM + bands) / 2
+    constant = lgamma(half) - lgamma(FREEDOM / 2) - bands / 2 * np.log(FREEDOM * np.pi)
+    beyond = np.maximum(distance - 4 * bands - 15, 0)  # no tail reaches a different mineral
+    return constant - log_determinant / 2 - half * np.log1p(distance / FREEDOM) - beyond / 15
+
+
+def gain_precision(instrument: Instrument, bands: int) -> Floats:
+    """The inverse of the prior covariance of the log gains."""
+    return np.linalg.inv(instrument.gain_spread**2 * np.eye(bands) + instrument.level_spread**2)

@@ -1,0 +1,62 @@
+"""Telling minerals from the mixed pixels between them."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .noise import Floats
+
+
+def unmixed(
+    means: Floats, tolerances: Floats, steps: Floats, sizes: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The clusters to keep, largest first, and whether each of them lies between two others.
+
+    A cluster is a boundary if it is a blend of two or three others, and if it also changes from
+    pixel to pixel fast enough to reach one of them within a few pixels. A mineral that merely lies
+    between others in composition, as enstatite does between forsterite and quartz, is flat.
+    """
+    alive = (sizes >= 2) | (sizes == sizes.max())
+    for index in np.argsort(sizes, kind="stable"):
+        others = np.flatnonzero(alive & (np.arange(len(sizes)) != index))
+        offsets = (means[others] - means[index]) / tolerances[index]
+        if alive[index] and len(others) >= 2:
+            alive[index] = not _is_boundary(offsets, steps[index])
+    kept = np.flatnonzero(alive)
+    kept = kept[np.argsort(-sizes[kept], kind="stable")]
+    between = [_on_a_line((means[kept] - means[index]) / tolerances[index]).any() for index in kept]
+    return kept, np.array(between, dtype=bool)
+
+
+def _is_boundary(offsets: Floats, step: float) -> bool:
+    lengths = np.linalg.norm(offsets, axis=1)
+    nearer = np.minimum.outer(lengths, lengths)
+    if (_on_a_line(offsets) & (step > 0.15 * nearer)).any():
+        return True
+    # Where three grains meet: on a line from one cluster to a blend of two others.
+    reached = np.flatnonzero(step > 0.25 * lengths)
+    blends = _closest_blends(offsets)[np.triu_indices(len(offsets), 1)]
+    return any(_misses(offsets[index], blends, 0.1).min() < 1 for index in reached)
+
+
+def _closest_blends(offsets: Floats) -> Floats:
+    return _closest(offsets[:, None], offsets[None])
+
+
+def _on_a_line(offsets: Floats) -> NDArray[np.bool_]:
+    """For each pair of points, whether the segment between them passes by the origin."""
+    return _misses(offsets[:, None], offsets[None], 0.2) < 1
+
+
+def _closest(start: Floats, end: Floats) -> Floats:
+    span = end - start
+    along = -(start * span).sum(axis=-1) / np.maximum((span**2).sum(axis=-1), 1e-9)
+    return start + np.clip(along, 0, 1)[..., None] * span
+
+
+def _misses(start: Floats, end: Floats, slack: float) -> Floats:
+    """Distance from the origin to each segment, over what is allowed for so long a segment."""
+    nearer = np.minimum(np.linalg.norm(start, axis=-1), np.linalg.norm(end, axis=-1))
+    allowed = np.minimum(2 + slack * nearer, 0.7 * nearer)
+    return (np.linalg.norm(_closest(start, end), axis=-1) + 1e-9) / (allowed + 1e-12)
