@@ -96,7 +96,7 @@ class TrainModel(ui.Algorithm):
     )
     BATCH_SIZE = (
         ui.integer(
-            "Batch size", help="Rows to a step; 0 is all. If empty: 1024 for Adam, all for SGD."
+            "Batch size", help="Rows to a step; 0 is all. If empty: 512 for Adam, all for SGD."
         )
         .optional()
         .advanced()

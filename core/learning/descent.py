@@ -19,16 +19,16 @@ from .model import Checkpoint, Layer, Model
 from .recipe import Recipe
 from .terms import blocks, expand
 
-# When training stops by itself, validation is checked once an epoch, within these step counts.
+# When training stops by itself, validation is checked twice an epoch, within these step counts.
 FEWEST_STEPS, MOST_STEPS = 100, 500
 MOST_CHECKS = 60
 # A check that does not cut the loss by this share lowers the rate, and the last of these stops.
-WORTHWHILE, RATE_CUT, CUTS = 0.01, 0.3, 3
+WORTHWHILE, RATE_CUT, CUTS = 0.05, 0.2, 3
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Scaled bands (bands, rows) and class numbers, on the device that trains."""
+    """Scaled bands (rows, bands) and class numbers, on the device that trains."""
 
     values: torch.Tensor
     labels: torch.Tensor
@@ -36,8 +36,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def take(self, rows: torch.Tensor | slice) -> Rows:
-        return Rows(self.values[:, rows], self.labels[rows])
+    def run(self, rows: slice) -> Rows:
+        return Rows(self.values[rows], self.labels[rows])
+
+    def take(self, rows: torch.Tensor) -> Rows:
+        return Rows(self.values.index_select(0, rows), self.labels.index_select(0, rows))
 
 
 class Network:
@@ -65,7 +68,7 @@ class Network:
         return torch.tensor(array, dtype=torch.float32, device=self.device)
 
     def rows(self, dataset: Dataset) -> Rows:
-        scaled = torch.from_numpy(self.model.scaling.apply(dataset.values))
+        scaled = torch.from_numpy(self.model.scaling.apply(dataset.values).T.copy())
         return Rows(scaled.to(self.device), torch.tensor(dataset.labels).long().to(self.device))
 
     def _parts(self) -> list[torch.Tensor]:
@@ -79,7 +82,10 @@ class Network:
     def _logits(self, values: torch.Tensor) -> torch.Tensor:
         weight, bias, *rest = self._parts()
         weight = weight / self.term_deviation
-        terms = expand(values, self.model.degree, torch)
+        if values.is_cpu:  # Here numpy's many small products cost half as much as torch's.
+            terms = torch.from_numpy(expand(values.numpy().T.copy(), self.model.degree))
+        else:
+            terms = expand(values.T.contiguous(), self.model.degree, torch)
         signal = torch.addmm((bias - weight @ self.term_mean)[:, None], weight, terms)
         for weight, bias in zip(rest[::2], rest[1::2], strict=True):
             signal = torch.addmm(bias[:, None], weight, signal.relu())
@@ -90,7 +96,7 @@ class Network:
         sums = torch.zeros(2, device=self.device)
         for block in blocks(len(rows), len(self.term_mean)):
             self.progress.check()
-            part = rows.take(block)
+            part = rows.run(block)
             logits = self._logits(part.values)
             own = logits.log_softmax(0).gather(0, part.labels[None])[0]
             loss = -(own @ self.class_weights[part.labels]) / len(rows)
@@ -175,7 +181,7 @@ def descend(
     network = Network(model, recipe, class_weights, device, progress)
     rows, held_out = network.rows(train), network.rows(validation)
     per_epoch = math.ceil(len(rows) / (recipe.batch_size or len(rows)))
-    steps = per_epoch if recipe.epochs else int(np.clip(per_epoch, FEWEST_STEPS, MOST_STEPS))
+    steps = per_epoch if recipe.epochs else int(np.clip(per_epoch // 2, FEWEST_STEPS, MOST_STEPS))
     batches = _batches(rows, per_epoch, np.random.default_rng(recipe.seed))
     start = model.history[-1].epoch if model.history else 0.0
 
@@ -186,7 +192,7 @@ def descend(
 
     with _one_thread():
         with torch.no_grad():
-            first = checkpoint(network.measure(rows.take(slice(0, None, 1 + len(rows) // 10_000))))
+            first = checkpoint(network.measure(rows.run(slice(0, None, 1 + len(rows) // 10_000))))
         # No worse than where it began, or than a blind guess, whichever is the more lenient.
         tolerable = max(first.train_loss, math.log(len(model.classes)))
         history, best, lowest, cuts = [first], model.layers, math.inf, 0

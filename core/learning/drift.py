@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from .clouds import Clouds
 from .gaussians import Gaussians, quadratic, shares
 
-PIXELS = 2500
+PIXELS = 3000
 ROUNDS = 10
 # Student's t with these degrees of freedom lets edges and unknown minerals count for little.
 FREEDOM = 6
@@ -101,7 +101,9 @@ def fit_drift(clouds: Clouds, values: NDArray) -> Drift | None:
     """
     deviation = np.sqrt(clouds.noise)
     zero = clouds.scaling.zero
-    points = (clouds.scaling.apply(values[:, :PIXELS]) - zero[:, None]) / deviation[:, None]
+    points = (
+        clouds.scaling.apply(values[:, :: 1 + values.shape[1] // PIXELS]) - zero[:, None]
+    ) / deviation[:, None]
     pure, owners = clouds.gaussians.take(clouds.pure), clouds.owners[clouds.pure]
     shapes = pure.covariances / np.outer(deviation, deviation)
     cores = Gaussians(pure.weights, (pure.means - zero) / deviation, shapes)

@@ -21,11 +21,11 @@ class Recipe:
     hidden_sizes: tuple[int, ...] = ()
     roots: bool = True
     optimizer: str = "Adam"
-    learning_rate: float = 0.02
+    learning_rate: float = 0.03
     weight_decay: float = 0.0
     momentum: float = 0.99
     epochs: int = 0
-    batch_size: int = 1024
+    batch_size: int = 512
     class_weights: str = "Equal"
     extra_weights: dict[str, float] = field(default_factory=dict)
     seed: int = 0
