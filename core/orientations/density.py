@@ -62,6 +62,13 @@ def _kernel(method: str, n: int, sigma: float) -> _Kernel:
     return _Kernel(edge, np.sqrt(n * area * edge), shapes[method])
 
 
+def grid_nodes(size: int) -> Floats:
+    """`size` by `size` crossings of the net's own grid: rows south to north, each west to east."""
+    angles = np.linspace(-np.pi / 2, np.pi / 2, size)
+    lon, lat = np.meshgrid(angles, angles)
+    return np.stack([np.cos(lat) * np.sin(lon), np.sin(lat), -np.cos(lat) * np.cos(lon)], axis=-1)
+
+
 def density_grid(
     vectors: Floats,
     method: str = METHODS[0],
@@ -70,7 +77,7 @@ def density_grid(
     size: int = 181,
     progress: Progress | None = None,
 ) -> Density:
-    """Density at `size` by `size` nodes of the net's own grid: rows south to north, west to east.
+    """The density at each of `grid_nodes(size)`.
 
     A row of nodes is a small circle, and a datum reaches one unbroken run of it, which has a closed
     form. So only the pairs that count are ever visited, and the time is linear in the data.
@@ -109,8 +116,7 @@ def density_grid(
             sphere[row] = np.bincount(node % around, added, around)
 
     both_ends = sphere + np.roll(sphere[::-1], size - 1, axis=1)
-    lon, lat = np.meshgrid(angles, angles)
-    nodes = np.stack([np.cos(lat) * np.sin(lon), np.sin(lat), -np.cos(lat) * np.cos(lon)], axis=-1)
+    nodes = grid_nodes(size)
     values = np.maximum(both_ends[:, :size] / kernel.scale, 0)
     if method == "Schmidt 1%":
         return Density(nodes, values, "% of data per 1% area", 1)

@@ -1,0 +1,79 @@
+"""How a type, or an analysis of it, is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from ..errors import InputError, listing
+
+SYMBOLS = {
+    "circle": "o",
+    "square": "s",
+    "triangle": "^",
+    "diamond": "D",
+    "inverted triangle": "v",
+    "pentagon": "p",
+    "hexagon": "h",
+    "star": "*",
+    "plus": "+",
+    "cross": "x",
+}
+LINES = ("solid", "dashed", "dotted", "dashdot")
+SHOWS = ("Automatic", "Poles", "Great circles", "Both", "Nothing")
+STYLE_COLUMNS = ("Colour", "Symbol", "Size", "Line", "Line width")
+
+
+@dataclass(frozen=True)
+class Style:
+    """Whatever is empty or 0 is left to the default. `symbol` is a Matplotlib marker."""
+
+    colour: str = ""
+    symbol: str = ""
+    size: float = 0
+    line: str = ""
+    width: float = 0
+    show: str = ""
+
+    def over(self, default: Style) -> Style:
+        return replace(default, **{name: value for name, value in vars(self).items() if value})
+
+
+def one_of(text: str, options: Iterable[str], what: str) -> str:
+    """The option that was typed, in any letter case and spacing."""
+    known = {"".join(option.casefold().split()): option for option in options}
+    if (option := known.get("".join(text.casefold().split()))) is None:
+        raise InputError(f"'{text}' is not {what}. Use one of: {listing(known.values(), 30)}.")
+    return option
+
+
+def number_in(row: Mapping[str, str], column: str, default: float, most: float) -> float:
+    """A cell of a settings table as a number from 0 to `most`, or the default if it is empty."""
+    text = row.get(column, "")
+    try:
+        value = float(text.rstrip("% ").replace(",", ".")) if text else default
+    except ValueError:
+        value = -1
+    if not 0 <= value <= most:
+        raise InputError(f"{column} must be a number from 0 to {most:g}, and is '{text}'.")
+    return value
+
+
+def read_style(row: Mapping[str, str]) -> Style:
+    """A style from a row of a settings table."""
+    from matplotlib.colors import is_color_like
+
+    colour, symbol, line, show = (row.get(c, "") for c in ("Colour", "Symbol", "Line", "Show"))
+    colour = colour.replace(" ", "").lower()
+    if colour and not is_color_like(colour):
+        raise InputError(f"'{colour}' is not a colour. Use a name such as red, or #d55e00.")
+    if symbol and symbol not in SYMBOLS.values():
+        symbol = SYMBOLS[one_of(symbol, SYMBOLS, "a symbol")]
+    return Style(
+        colour,
+        symbol,
+        number_in(row, "Size", 0, 100),
+        line and one_of(line, LINES, "a line style"),
+        number_in(row, "Line width", 0, 20),
+        show and one_of(show, SHOWS, "a way to show a type"),
+    )
