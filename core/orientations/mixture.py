@@ -76,10 +76,12 @@ def mixture_labels(vectors: Floats, weights: Floats, count: int, progress: Progr
     With `count` 0 the number of sets is chosen, and is none for data that look uniform.
     """
     points, totals = summary(vectors, weights)
-    fits, best = _grow(points, totals, count, progress)
+    fits, best = _grow(points, totals, 0, _ROUND_DATA, progress)
     mixture = fits[best]
     sets = _join(mixture, len(vectors))
     if count and len(set(sets)) != count:
+        # Where the data show no such division, round components give the most compact one.
+        fits, _ = _grow(points, totals, count, 1e12, progress)
         mixture, sets = fits[count], np.arange(count)
     membership = np.arange(len(sets))[:, None] == sets
     labels = []
@@ -91,7 +93,7 @@ def mixture_labels(vectors: Floats, weights: Floats, count: int, progress: Progr
 
 
 def _grow(
-    points: Floats, weights: Floats, at_least: int, progress: Progress
+    points: Floats, weights: Floats, at_least: int, round_data: float, progress: Progress
 ) -> tuple[list[_Mixture], int]:
     """Mixtures of 0, 1, 2... components, and which of them is best."""
     n = weights.sum()
@@ -110,19 +112,22 @@ def _grow(
         for share in (0.03, 0.25):
             gains = np.log1p(offers * (share / (1 - share) / density).astype(np.float32))
             site = int(np.argmax(gains @ weights.astype(np.float32)))
-            tries.append(_fit(fits[-1].joined_by(candidates, site, share), points, weights))
+            start = fits[-1].joined_by(candidates, site, share)
+            tries.append(_fit(start, points, weights, round_data))
         mixture, likelihood = max(tries, key=lambda fit: round(fit[1], 6))
         sizes = mixture.shares * n
-        # An axis, a share and a width each; the two that make it elliptical as far as they are free.
-        parameters = np.sum(4 + 2 * sizes / (sizes + _ROUND_DATA))
+        # An axis, a share and a width are charged against all the data. An elongation, as far as it
+        # is free, is charged against the component's own.
+        elongation = 2 * sizes / (sizes + round_data) * np.log(np.maximum(sizes, 1))
+        penalty = np.sum(4 * np.log(n) + elongation) / 2
         # A stray datum or two are not a set, unless there is little else.
         stray = len(sizes) > 1 and sizes.min() < (1.5 if n < 7 else 2.5)
         fits.append(mixture)
-        scores.append(-np.inf if stray else likelihood - parameters / 2 * np.log(n))
+        scores.append(-np.inf if stray else likelihood - penalty)
     return fits, int(np.argmax(scores))
 
 
-def _fit(mixture: _Mixture, points: Floats, weights: Floats) -> tuple[_Mixture, float]:
+def _fit(mixture: _Mixture, points: Floats, weights: Floats, round_data: float) -> tuple[_Mixture, float]:
     """The mixture after expectation-maximisation, and its log-likelihood."""
     n = weights.sum()
     products = np.einsum("ni,nj->nij", points, points).reshape(-1, 9)
@@ -138,7 +143,7 @@ def _fit(mixture: _Mixture, points: Floats, weights: Floats) -> tuple[_Mixture, 
         tensors = (claims * mixture.stretch(points)) @ products
         values, directions = np.linalg.eigh(tensors.reshape(-1, 3, 3))
         variances = (values[:, :2] + _PRIOR_VARIANCE) / (sizes + 1)
-        roundness = _ROUND_DATA / (sizes + _ROUND_DATA)
+        roundness = round_data / (sizes + round_data)
         variances += roundness * (variances.mean(axis=1, keepdims=True) - variances)
         mixture = _Mixture(
             directions.transpose(0, 2, 1), variances.clip(_TIGHTEST, _WIDEST), sizes[:, 0] / n

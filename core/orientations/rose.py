@@ -13,7 +13,6 @@ from matplotlib.colors import to_rgb, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle, FancyArrowPatch, Patch
-from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from ..figures import FAINT, INK, MUTED
@@ -140,7 +139,7 @@ def _draw_panel(axes: Axes, roses: Sequence[Rose], petals: Petals, grid: bool) -
         for ring in rings:
             radius = (ring / rings[-1]) ** power
             axes.add_patch(Circle((0, 0), radius, fill=False, color=FAINT, lw=0.6, zorder=0.5))
-            x, y = min(radius, 0.94) * way
+            x, y = (radius - 0.045) * way
             axes.text(x, y, f"{ring:g}%", size=7, color=MUTED, ha="center", va="center", bbox=halo)
 
     alone = len(roses) == 1
@@ -150,7 +149,7 @@ def _draw_panel(axes: Axes, roses: Sequence[Rose], petals: Petals, grid: bool) -
             np.vstack([[0, 0], (share[i] / rings[-1]) ** power * _outward(i * petals.width + arc)])
             for i in np.flatnonzero(share)
         ]
-        face = to_rgba(rose.colour, 0.8 if alone else 0.45)
+        face = to_rgba(rose.colour, 0.65 if alone else 0.45)
         edge = _darker(rose.colour) if alone else rose.colour
         axes.add_collection(PolyCollection(wedges, fc=face, ec=edge, linewidths=0.5, zorder=2))
         for mean in rose.means:
@@ -172,6 +171,5 @@ def _draw_arrow(
         color=colour,
         linewidth=1.2,
         zorder=5,
-        path_effects=[withStroke(linewidth=2.4, foreground="white")],
     )
     axes.add_patch(arrow)

@@ -24,6 +24,8 @@ from .vectors import pole_vectors
 _MOST_CIRCLES = 25
 # More points than this would hide filled contours, so they go beneath them.
 _MOST_OVER_CONTOURS = 1500
+# These would be lost against the default contour colours.
+_WARM = {SERIES[1], SERIES[4]}
 _MEAN_SYMBOLS = {"Axial": "o", "MEAD": "s", "MEAD+Fisher": "D", "K-means": "p", BINGHAM: "*"}
 _MEAN_LINES = {"MEAD": "dashed", "K-means": "dashdot", BINGHAM: "dashed"}
 
@@ -85,6 +87,8 @@ def compose(data: Orientations, plot: Stereoplot, progress: Progress | None = No
 
     # One analysis takes the colour of its type. Several are told apart by colours of their own.
     taken = {style.colour for style in styles.values()}
+    if plot.contouring:
+        taken |= _WARM
     spare = cycle([colour for colour in SERIES if colour not in taken] or SERIES)
     compared = len(jobs) > len({fabric for _, fabric in jobs})
     for index, (analysis, fabric) in enumerate(jobs):
