@@ -10,6 +10,7 @@ from ..figures import INK, MUTED
 from ..progress import Progress
 from .measurements import Fabric
 from .net import Curves, Layer, Points
+from .options import BINGHAM
 from .projection import ellipse, great_circles, small_circle
 from .sets import OrientationSet, Search, find_sets, set_numbers
 from .statistics import bingham_ellipse, eigen
@@ -17,7 +18,6 @@ from .styles import Style
 from .tables import Row, attitude_columns, set_rows
 from .vectors import attitude_text
 
-BINGHAM = "Bingham"
 _MEMBER_SYMBOLS = "osD^vph"
 
 

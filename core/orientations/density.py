@@ -11,8 +11,6 @@ from ..progress import Progress
 from .statistics import relative
 from .vectors import Floats, axial_angle, unit
 
-METHODS = ("Exponential Kamb", "Linear Kamb", "Inverse-square Kamb", "Kamb", "Schmidt 1%")
-
 # The exponential kernel is dropped where it has fallen to exp(-14), under a millionth.
 _TAIL = 14
 
@@ -71,7 +69,7 @@ def grid_nodes(size: int) -> Floats:
 
 def density_grid(
     vectors: Floats,
-    method: str = METHODS[0],
+    method: str = "Exponential Kamb",
     sigma: float = 3,
     weights: Floats | None = None,
     size: int = 181,

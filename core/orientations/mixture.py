@@ -124,7 +124,9 @@ def _grow(
         stray = len(sizes) > 1 and sizes.min() < (1.5 if n < 7 else 2.5)
         fits.append(mixture)
         scores.append(-np.inf if stray else likelihood - penalty)
-    return fits, int(np.argmax(scores))
+    # A near tie goes to more components, since any that are not separate are joined again.
+    margin = 1 if np.argmax(scores) else 0
+    return fits, int(np.flatnonzero(np.array(scores) >= max(scores) - margin)[-1])
 
 
 def _fit(mixture: _Mixture, points: Floats, weights: Floats, round_data: float) -> tuple[_Mixture, float]:

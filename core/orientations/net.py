@@ -30,7 +30,8 @@ from ..figures import FAINT, INK, MUTED
 from .density import Density, grid_nodes
 from .page import Page, add_legend, disc, save_plot
 from .plot_files import Place
-from .projection import SCHMIDT, graticule, project
+from .options import SCHMIDT
+from .projection import graticule, project
 from .vectors import Floats, downward, unit
 
 # Beyond this many marks, a layer in a PDF or SVG is an image: a drawing program could not open it.

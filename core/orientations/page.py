@@ -17,13 +17,12 @@ from matplotlib.patches import Circle
 
 from ..errors import listing
 from ..figures import INK, drawing, save
+from .notation import BEARINGS
 from .plot_files import Place, metadata_for
 
-TICKS = ("Degrees", "Cardinal", "None")
-_POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 _MOST_IN_LEGEND = 30
 # Half the width of a panel, where the ring has radius 1.
-REACH = 1.16
+_REACH = 1.16
 
 Entry = tuple[Artist | tuple[Artist, ...], str]
 
@@ -43,7 +42,7 @@ class Page:
 
 def disc(figure: Figure, box: tuple[float, float, float, float], page: Page) -> Axes:
     """Axes in which the unit circle is a white disc with compass ticks."""
-    axes = figure.add_axes(box, xlim=(-REACH, REACH), ylim=(-REACH, REACH), aspect="equal")
+    axes = figure.add_axes(box, xlim=(-_REACH, _REACH), ylim=(-_REACH, _REACH), aspect="equal")
     axes.set_axis_off()
     axes.set_autoscale_on(False)
     axes.add_patch(Circle((0, 0), 1, facecolor="white", edgecolor="none", zorder=0))
@@ -52,7 +51,7 @@ def disc(figure: Figure, box: tuple[float, float, float, float], page: Page) -> 
         azimuths, labels = np.zeros(1), [""]
     elif page.ticks == "Cardinal":
         count = 16 if page.tick_count >= 16 else 8 if page.tick_count >= 8 else 4
-        azimuths, labels = np.arange(count) * 360 / count, _POINTS.split()[:: 16 // count]
+        azimuths, labels = np.arange(count) * 360 / count, list(BEARINGS)[:: 16 // count]
     else:
         azimuths = np.arange(page.tick_count) * 360 / page.tick_count
         labels = ["N", *(f"{azimuth:03.4g}°" for azimuth in azimuths[1:])]

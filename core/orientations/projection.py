@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from .options import SCHMIDT
 from .statistics import Ellipse
 from .vectors import TINY, Floats, downward, perpendiculars, unit
 
-PROJECTIONS = SCHMIDT, WULFF = ("Schmidt", "Wulff")
 
 
 def project(vectors: Floats, projection: str = SCHMIDT) -> Floats:

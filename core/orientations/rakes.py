@@ -10,10 +10,10 @@ import pandas as pd
 from ..progress import Progress
 from .measurements import Orientations
 from .notation import read_angles
+from .options import AKI_RICHARDS, FROM_STRIKE, TREND
 from .rejections import Rejections
 from .vectors import Floats, rake_vectors
 
-FROM_STRIKE, AKI_RICHARDS, TREND = RAKE_FORMS = ("Down from the strike", "Aki and Richards", "Trend")
 
 
 def read_rakes(strike: Floats, dip: Floats, cells: pd.Series, form: str = "") -> tuple[Floats, str]:

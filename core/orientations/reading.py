@@ -74,6 +74,7 @@ def read_orientations(
     rejections.report(table.index, name, len(data), progress)
     lines = int(data.is_line.sum())
     progress.info(f"Read {len(data) - lines:,} planes and {lines:,} lines from {name}.")
+    columns = columns if choices.by_type else replace(columns, type="")
     return Reading(data, rejections.reasons, columns)
 
 

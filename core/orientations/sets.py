@@ -14,7 +14,6 @@ from .mixture import mixture_labels
 from .statistics import Fisher, eigen, fisher, relative
 from .vectors import Floats, line_vectors, pole_vectors
 
-METHODS = ("Axial", "MEAD", "MEAD+Fisher", "K-means")
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from ..figures import INK, SERIES
 from ..progress import Progress
-from .analyses import BINGHAM, Analysis, Outcome, analyse
+from .analyses import Analysis, Outcome, analyse
 from .density import density_grid, density_peaks
 from .measurements import Fabric, Orientations
 from .net import Contours, Curves, Layer, Points
+from .options import BINGHAM
 from .projection import great_circles
 from .styles import Style
 from .tables import Row, attitude_columns
@@ -46,7 +47,7 @@ class Contouring:
 
 @dataclass(frozen=True)
 class Stereoplot:
-    """What to draw. `styles` are by type name, and `planes` is one of `styles.SHOWS`."""
+    """What to draw. `styles` are by type name, and `planes` is one of `options.SHOWS`."""
 
     styles: Mapping[str, Style] = field(default_factory=dict)
     planes: str = "Automatic"

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from matplotlib.colors import is_color_like
+
 from ..errors import InputError, listing
+from .options import SHOWS
 
 SYMBOLS = {
     "circle": "o",
@@ -20,8 +23,6 @@ SYMBOLS = {
     "cross": "x",
 }
 LINES = ("solid", "dashed", "dotted", "dashdot")
-SHOWS = ("Automatic", "Poles", "Great circles", "Both", "Nothing")
-STYLE_COLUMNS = ("Colour", "Symbol", "Size", "Line", "Line width")
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,6 @@ def number_in(row: Mapping[str, str], column: str, default: float, most: float) 
 
 def read_style(row: Mapping[str, str]) -> Style:
     """A style from a row of a settings table."""
-    from matplotlib.colors import is_color_like
-
     colour, symbol, line, show = (row.get(c, "") for c in ("Colour", "Symbol", "Line", "Show"))
     colour = colour.replace(" ", "").lower()
     if colour and not is_color_like(colour):

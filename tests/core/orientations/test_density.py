@@ -2,7 +2,8 @@ import mplstereonet
 import numpy as np
 import pytest
 
-from lithoscope.core.orientations.density import METHODS, density_grid, density_peaks
+from lithoscope.core.orientations.density import density_grid, density_peaks
+from lithoscope.core.orientations.options import DENSITY_METHODS as METHODS
 from lithoscope.core.orientations.vectors import axial_angle, line_vectors, pole_vectors, unit
 
 PEERS = ("exponential_kamb", "linear_kamb", "square_kamb", "kamb", "schmidt")

@@ -3,7 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from lithoscope.core.orientations.measurements import Orientations
-from lithoscope.core.orientations.sets import METHODS, Search, find_sets, set_numbers
+from lithoscope.core.orientations.options import SET_METHODS as METHODS
+from lithoscope.core.orientations.sets import Search, find_sets, set_numbers
 from lithoscope.core.orientations.vectors import (
     attitude_text,
     axial_angle,
