@@ -1,6 +1,19 @@
 """Stereoplots, roses, sets and their statistics."""
 
 from ..framework import Algorithm
+from .findsets import FindSets
+from .graphtohyperlink import GraphToHyperlink
+from .importorientations import ImportOrientations
+from .orientationstatistics import OrientationStatistics
+from .rosediagram import RoseDiagram
+from .stereoplot import Stereoplot
 
 NAME = "Orientations"
-ALGORITHMS: list[type[Algorithm]] = []
+ALGORITHMS: list[type[Algorithm]] = [
+    ImportOrientations,
+    Stereoplot,
+    RoseDiagram,
+    GraphToHyperlink,
+    FindSets,
+    OrientationStatistics,
+]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,11 +11,11 @@ from ..figures import INK, MUTED
 from ..progress import Progress
 from .measurements import Fabric
 from .net import Curves, Layer, Points
-from .options import BINGHAM
+from .options import ANALYSES, ANALYSIS_COLUMNS, BINGHAM, MOST_SETS
 from .projection import ellipse, great_circles, small_circle
 from .sets import OrientationSet, Search, find_sets, set_numbers
 from .statistics import bingham_ellipse, eigen
-from .styles import Style
+from .styles import Style, number_in, one_of, read_style
 from .tables import Row, attitude_columns, set_rows
 from .vectors import attitude_text
 
@@ -36,6 +37,20 @@ class Outcome:
     rows: list[Row]
 
 
+def read_analysis(cells: Sequence[str], default: Search, types: Sequence[str]) -> Analysis:
+    """An analysis from a row of a settings table."""
+    row = dict(zip(ANALYSIS_COLUMNS, cells, strict=True))
+    search = Search(
+        one_of(row["Method"], ANALYSES, "an analysis"),
+        round(number_in(row, "Sets", default.count, MOST_SETS)),
+        number_in(row, "Azimuth tolerance", default.azimuth_tolerance, 100),
+        number_in(row, "Inclination tolerance", default.inclination_tolerance, 100),
+        number_in(row, "Confidence", default.confidence, 99.99),
+        default.seed,
+    )
+    return Analysis(search, row["Type"] and one_of(row["Type"], types, "a type"), read_style(row))
+
+
 def analyse(
     fabric: Fabric,
     search: Search,
@@ -47,9 +62,7 @@ def analyse(
     """One analysis of one type, called `name` in the legend. A `member_size` marks the members."""
     if search.method == BINGHAM:
         return _best_fit(fabric, search, style, name, progress)
-    sets = find_sets(fabric.data, search, progress)
-    if not sets:
-        progress.warn(f"{fabric.label} has no sets: it cannot be told from uniform scatter.")
+    sets = find_sets(fabric.data, search, progress, fabric.label)
     layers = _members(fabric, sets, style, name, member_size) if member_size else []
     for number, found in enumerate(sets, 1):
         label = f"{name} {number}: {attitude_text(found.mean, fabric.is_line)}"

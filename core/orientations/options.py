@@ -9,3 +9,10 @@ PROJECTIONS = SCHMIDT, WULFF = ("Schmidt", "Wulff")
 TICKS = ("Degrees", "Cardinal", "None")
 SHOWS = ("Automatic", "Poles", "Great circles", "Both", "Nothing")
 STYLE_COLUMNS = ("Colour", "Symbol", "Size", "Line", "Line width")
+TYPE_COLUMNS = ("Type", "Show", *STYLE_COLUMNS)
+ANALYSES = (*SET_METHODS, BINGHAM)
+ANALYSIS_COLUMNS = (
+    *("Type", "Method", "Sets", "Azimuth tolerance", "Inclination tolerance", "Confidence"),
+    *STYLE_COLUMNS,
+)
+MOST_SETS = 50

@@ -167,11 +167,11 @@ def _read_pair(
     refuse((np.abs(dip) > 90) | ((dip < 0) & ~is_line), f"{pair.dip} is outside 0 to 90")
     refuse(conventions == "?", f"{columns.convention} is not RHR, DD or TP")
 
-    # Letters that all lie along their azimuths may only be repeating dip directions.
+    # Letters that mostly lie along their azimuths may only be repeating dip directions.
     lettered = good & np.isfinite(letters)
     along, right = np.cos(np.radians(letters - azimuth)), np.sin(np.radians(letters - azimuth))
     upright_or_level = (dip == 0) | (dip == 90)
-    if np.any(along[lettered] < 0.7):
+    if lettered.any() and along[lettered].mean() < 0.75:
         conventions[(conventions == "") & (lettered | upright_or_level)] = "RHR"
         if choices.convention != "RHR" and not columns.convention and np.any(right[lettered] < 0):
             # The table does not keep the right-hand rule, so a bare strike could dip either way.

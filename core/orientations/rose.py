@@ -56,7 +56,7 @@ def save_roses(
     roses: Sequence[Rose], target: Path, petals: Petals, page: Page, place: Place | None = None
 ) -> Place | None:
     """Draw a panel for each rose, or all in one, and save them. See `save_plot` for `place`."""
-    panels = [roses] if petals.overlaid else [[rose] for rose in roses]
+    panels = [roses] if petals.overlaid or not roses else [[rose] for rose in roses]
     columns = len(panels) if len(panels) <= 3 else int(np.ceil(np.sqrt(len(panels))))
     rows = -(-len(panels) // columns)
     width, height = _PANEL + 0.3, _PANEL + 1
@@ -67,7 +67,7 @@ def save_roses(
             box = column / columns, (rows - 1 - row + 0.7 / height) / rows
             axes = disc(figure, (*box, 1 / columns, _PANEL / height / rows), page)
             _draw_panel(axes, panel, petals, page.grid)
-            notes = [_scale_note(panel[0], petals)]
+            notes = [_scale_note(panel[0], petals) if panel else ""]
             if len(panel) == 1:
                 axes.set_title(_heading(panel[0], page), size=10, pad=2)
                 notes = [*_mean_notes(panel[0], page), *notes]
@@ -122,6 +122,8 @@ def _outward(azimuth: Floats | float) -> Floats:
 
 
 def _draw_panel(axes: Axes, roses: Sequence[Rose], petals: Petals, grid: bool) -> None:
+    if not roses:
+        return
     shares = [percentages(rose.azimuths, petals.width) for rose in roses]
     tallest = np.max(shares, axis=0)
     rings = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, tallest.max()))[1:]

@@ -38,7 +38,7 @@ class OrientationSet:
 
 
 def find_sets(
-    data: Orientations, search: Search, progress: Progress | None = None
+    data: Orientations, search: Search, progress: Progress | None = None, name: str = "The data"
 ) -> list[OrientationSet]:
     """The sets among planes or among lines, largest first. The order of the data has no effect."""
     order = np.lexsort((data.weights, data.azimuth, data.dip))
@@ -53,6 +53,10 @@ def find_sets(
         groups = [np.flatnonzero(labels == label) for label in np.unique(labels[labels >= 0])]
         groups.sort(key=lambda members: (-round(weights[members].sum(), 9), members[0]))
 
+    if not groups:
+        progress.warn(f"{name}: no sets were found, as the scatter cannot be told from uniform.")
+    elif len(groups) < search.count:
+        progress.warn(f"{name}: only {len(groups)} of the {search.count} sets could be found.")
     sets = []
     for members in groups:
         statistics = fisher(vectors[members], weights[members], search.confidence)

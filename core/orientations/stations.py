@@ -4,20 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from .measurements import Indices, positions_by_label
+from .traces import Geometries
 from .vectors import Floats
 
-Geometries = NDArray[np.object_]
-
-
-def positions(geometries: Geometries) -> Floats:
-    """The x and y of each geometry's centroid, and NaN where there is no geometry."""
-    xy, owner = shapely.get_coordinates(shapely.centroid(geometries), return_index=True)
-    found = np.full((len(geometries), 2), np.nan)
-    found[owner] = xy
-    return found
 
 
 def centroid(xy: Floats, geographic: bool) -> tuple[float, float] | None:
@@ -28,6 +19,16 @@ def centroid(xy: Floats, geographic: bool) -> tuple[float, float] | None:
     if geographic and np.ptp(x % 360) < np.ptp(x) - 1:
         return float((np.mean(x % 360) + 180) % 360 - 180), float(y.mean())
     return float(x.mean()), float(y.mean())
+
+
+def beside(xy: Floats | None) -> tuple[Floats, float]:
+    """The centre and radius of a disc just east of some positions, or else of the unit disc."""
+    placed = np.empty((0, 2)) if xy is None else xy[np.isfinite(xy).all(axis=1)]
+    if not len(placed):
+        return np.zeros(2), 1.0
+    low, high = placed.min(axis=0), placed.max(axis=0)
+    radius = 0.4 * float(np.max(high - low)) or 1.0
+    return np.array([high[0] + 1.3 * radius, (low[1] + high[1]) / 2]), radius
 
 
 def rows_in_polygons(xy: Floats, polygons: Geometries, names: Geometries) -> dict[str, Indices]:

@@ -46,7 +46,7 @@ class Contouring:
 
 
 @dataclass(frozen=True)
-class Stereoplot:
+class Design:
     """What to draw. `styles` are by type name, and `planes` is one of `options.SHOWS`."""
 
     styles: Mapping[str, Style] = field(default_factory=dict)
@@ -57,17 +57,11 @@ class Stereoplot:
     counts: bool = True
 
 
-def type_colours(names: Sequence[str], styles: Mapping[str, Style]) -> dict[str, Style]:
-    """A style with a colour for each type. Made once, it keeps the colours from plot to plot."""
-    defaults = zip(names, cycle(SERIES))
-    return {name: styles.get(name, Style()).over(Style(colour)) for name, colour in defaults}
-
-
-def compose(data: Orientations, plot: Stereoplot, progress: Progress | None = None) -> Outcome:
+def compose(data: Orientations, plot: Design, progress: Progress | None = None) -> Outcome:
     """The layers of the plot, and a row for each density peak, set and best-fit plane."""
     progress = progress or Progress()
     fabrics = data.by_type()
-    styles = _full_styles(fabrics, plot)
+    styles = full_styles(fabrics, plot)
     layers: list[Layer] = []
     rows: list[Row] = []
     if plot.contouring:
@@ -111,16 +105,16 @@ def compose(data: Orientations, plot: Stereoplot, progress: Progress | None = No
     return Outcome(layers, rows)
 
 
-def _full_styles(fabrics: list[Fabric], plot: Stereoplot) -> dict[Fabric, Style]:
-    named = type_colours(list(dict.fromkeys(fabric.name for fabric in fabrics)), plot.styles)
+def full_styles(fabrics: list[Fabric], plot: Design) -> dict[Fabric, Style]:
+    """How each type is drawn, with nothing left to a default."""
     planes = sum(len(fabric.data) for fabric in fabrics if not fabric.is_line)
     sparse = planes <= _MOST_CIRCLES and not plot.contouring and not plot.analyses
     symbols = {False: cycle("osDph"), True: cycle("^v<>")}
     styles = {}
-    for fabric in fabrics:
+    for fabric, colour in zip(fabrics, cycle(SERIES)):
         size = float(np.clip(5 * (100 / len(fabric.data)) ** 0.25, 1, 5)) * (1 + fabric.is_line / 5)
-        default = Style(INK, next(symbols[fabric.is_line]), size, "solid", 0.7, plot.planes)
-        style = named[fabric.name].over(default)
+        default = Style(colour, next(symbols[fabric.is_line]), size, "solid", 0.7, plot.planes)
+        style = plot.styles.get(fabric.name, Style()).over(default)
         if style.show == "Automatic":
             style = replace(style, show="Both" if sparse else "Poles")
         styles[fabric] = style

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from itertools import cycle
+
+from matplotlib import colormaps
 from matplotlib.colors import is_color_like
 
 from ..errors import InputError, listing
+from ..figures import SERIES
 from .options import SHOWS
 
 SYMBOLS = {
@@ -40,8 +44,10 @@ class Style:
         return replace(default, **{name: value for name, value in vars(self).items() if value})
 
 
-def one_of(text: str, options: Iterable[str], what: str) -> str:
+def one_of(text: str, options: Collection[str], what: str) -> str:
     """The option that was typed, in any letter case and spacing."""
+    if text in options:
+        return text
     known = {"".join(option.casefold().split()): option for option in options}
     if (option := known.get("".join(text.casefold().split()))) is None:
         raise InputError(f"'{text}' is not {what}. Use one of: {listing(known.values(), 30)}.")
@@ -76,3 +82,27 @@ def read_style(row: Mapping[str, str]) -> Style:
         number_in(row, "Line width", 0, 20),
         show and one_of(show, SHOWS, "a way to show a type"),
     )
+
+
+def rows_by_type(
+    table: Sequence[Sequence[str]], columns: Sequence[str], types: Sequence[str]
+) -> dict[str, dict[str, str]]:
+    """The rows of a settings table, by type. A row with no type is for those that have no row."""
+    rows = [dict(zip(columns, cells, strict=True)) for cells in table]
+    general = {name: row for row in rows if not row["Type"] for name in types}
+    return general | {one_of(row["Type"], types, "a type"): row for row in rows if row["Type"]}
+
+
+def read_styles(
+    table: Sequence[Sequence[str]], columns: Sequence[str], types: Sequence[str]
+) -> dict[str, Style]:
+    """A style with a colour for every type, which it then keeps from station to station."""
+    rows = rows_by_type(table, columns, types)
+    return {
+        name: read_style(rows.get(name, {})).over(Style(colour))
+        for name, colour in zip(types, cycle(SERIES))
+    }
+
+
+def colour_map(name: str) -> str:
+    return one_of(name, list(colormaps), "a colour map")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .measurements import Fabric
 from .sets import OrientationSet
@@ -13,6 +14,8 @@ from .statistics import Fisher, bingham_ellipse, eigen, fisher
 from .vectors import Floats, strike_dip, trend_plunge
 
 Row = dict[str, Any]
+
+_HEADINGS = ("group", "type", "kind", "analysis")
 
 
 def _line(vector: Floats, prefix: str = "") -> Row:
@@ -81,17 +84,24 @@ def statistics_row(fabric: Fabric, confidence: float = 95) -> Row:
     return row | dict(zip(shape, np.where(np.isinf(indices), np.nan, indices), strict=True))
 
 
-def as_log(rows: Sequence[Mapping[str, Any]], headings: Sequence[str]) -> str:
-    """Rows as text: a heading whenever the `headings` columns change, then a line for each row."""
+def as_table(rows: Sequence[Row], columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """Rows as a table whose columns have the same types however many rows there are."""
+    table = pd.DataFrame(list(rows), columns=columns)
+    kinds = dict.fromkeys(_HEADINGS, "object") | {"set": "Int64", "n": "Int64"}
+    return table.astype({name: kinds.get(name, "float") for name in table})
+
+
+def as_log(rows: Sequence[Row]) -> str:
+    """Rows as text: a line for each, under a heading for each group, type and analysis."""
     lines, last = [], None
     for row in rows:
-        heading = " | ".join(str(row[name]) for name in headings if row.get(name))
+        heading = " | ".join(str(row[name]) for name in _HEADINGS if row.get(name))
         if heading != last:
             lines += ["", last := heading]
         cells = [
             f"{name} {value:.5g}" if isinstance(value, float) else f"{name} {value}"
             for name, value in row.items()
-            if name not in headings and value == value
+            if name not in _HEADINGS and pd.notna(value)
         ]
         lines.append("  " + ", ".join(cells))
-    return "\n".join(lines[1:]) + "\n"
+    return "\n".join(lines).strip("\n")

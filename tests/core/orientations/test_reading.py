@@ -37,7 +37,7 @@ def attitudes(text, **choices):
         "strike|dip\nS30W|45SE",
         "strike|dip\nN30°E|45°SE",
         "attitude\nN30E 45SE",
-        "attitude\n210 45S",
+        "attitude\n210 45E",
         "dipdir/dip\n120/45",
         "dip/dipdir\n45/120",
         "strike_dip\n030/45",

@@ -1,0 +1,65 @@
+"""Dividing a layer's rows into stations, by a field or by polygons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import framework as ui
+
+if TYPE_CHECKING:
+    from ...core.orientations.measurements import Indices
+
+
+def group_field(help: str) -> ui.Parameter[str | None]:
+    return ui.field("Group by field", help=help).optional()
+
+
+def group_polygons() -> ui.Parameter[ui.Features | None]:
+    help = "Groups the measurements by the polygon that each lies in, in place of a field."
+    return ui.features("Group by polygons", ui.POLYGONS, help=help).optional()
+
+
+def polygon_names() -> ui.Parameter[str | None]:
+    help = "Names the groups. Polygons that share a name are one group. If empty, they are numbered."
+    return ui.field("Polygon name field", "GROUP_POLYGONS", help=help).optional().advanced()
+
+
+def find_groups(
+    source: ui.Features,
+    rows: Indices,
+    field: str | None,
+    polygons: ui.Features | None,
+    polygon_field: str | None,
+    progress: ui.Progress,
+) -> dict[str, Indices]:
+    """The positions in `rows` that belong to each group. With no grouping there are no groups."""
+    import numpy as np
+
+    from ...core.orientations.measurements import positions_by_label
+    from ...core.orientations.stations import members, rows_in_polygons
+
+    if field and polygons:
+        raise ui.InputError("Group by a field or by polygons, not by both.")
+    if field:
+        groups = positions_by_label(source.labels(field).to_numpy())
+        groups.pop("", None)
+        lack = f"no {field}"
+    elif polygons:
+        shapes = polygons.geometries(source.crs)
+        names = np.array([f"Polygon {number}" for number in shapes.index], object)
+        if polygon_field:
+            given = polygons.labels(polygon_field).to_numpy()
+            names = np.where(given == "", names, given)
+        xy = source.centroids()
+        groups = {} if xy is None else rows_in_polygons(xy, shapes.to_numpy(), names)
+        lack = f"no position inside a polygon of {polygons.name}"
+    else:
+        return {}
+    found = members(groups, rows)
+    if not found:
+        raise ui.InputError(f"Nothing can be grouped: the measurements of {source.name} have {lack}.")
+    grouped = np.zeros(len(rows), bool)
+    grouped[np.concatenate(list(found.values()))] = True
+    if not grouped.all():
+        progress.warn(f"{len(np.unique(rows[~grouped])):,} rows are in no group: they have {lack}.")
+    return found

@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+from qgis.core import Qgis, QgsCoordinateReferenceSystem
+
+from .. import framework as ui
+from . import reader
+from .attitude_style import attitude_style
+
+
+class ImportOrientations(ui.Algorithm):
+    """Import orientations
+
+    Turns a text, CSV or spreadsheet file of planes and lines into a layer with the standard fields:
+    Azimuth, Dip_Angle, Method and Type. Every other orientation algorithm reads those unaided.
+
+    Columns are found by name, such as strike, dip_dir, dip, trend and plunge, or by position in a
+    file with no header. Dip letters (135 61S), quadrants (N30E), single columns (120/35) and rakes
+    (80E) are understood. If nothing says whether an azimuth is a strike or a dip direction, you are
+    asked to set the convention.
+
+    With coordinates the result is a point layer, drawn with strike-and-dip symbols.
+    """
+
+    key = "importorientations"
+    keywords = "csv, excel, strike, dip, trend, plunge, compass, field data, StraboSpot, Stereonet"
+
+    INPUT = ui.file(
+        "File of measurements",
+        "Tables (*.csv *.txt *.tsv *.dat *.xlsx *.xls *.ods);;All files (*.*)",
+        help="A row for each measurement or station, with a header or without.",
+    )
+    CONVENTION = reader.convention()
+    CRS = ui.crs(
+        "CRS of the coordinates",
+        help="If empty, longitude and latitude are WGS 84, and other coordinates have no CRS.",
+    ).optional()
+    AZIMUTH = ui.text(
+        "Azimuth column", help=f"{reader.AZIMUTH_HELP} With no header, type Column 1, Column 2..."
+    ).advanced()
+    DIP = ui.text("Dip column", help=reader.DIP_HELP).advanced()
+    TYPE = ui.text("Type column", help=reader.TYPE_HELP).advanced()
+    X = ui.text("X column", help="If empty: Longitude, Easting or X.").advanced()
+    Y = ui.text("Y column", help="If empty: Latitude, Northing or Y.").advanced()
+    LINE_TYPES = reader.line_types()
+    RAKE_FORM = reader.rake_form()
+    OUTPUT = ui.table_output(
+        "Orientations", help="A feature for each plane and each line, with the file's other columns."
+    )
+    REJECTED = reader.rejected_rows()
+
+    def execute(self, progress: ui.Progress) -> None:
+        import numpy as np
+        import shapely
+
+        from ...core.orientations.columns import Choices
+        from ...core.orientations.reading import read_orientations
+        from ...core.orientations.standard import added_fields, with_fields
+        from ...core.orientations.survey_files import coordinates, read_survey, with_numbers
+
+        name, table = self.INPUT.name, read_survey(self.INPUT)
+        choices = Choices(
+            azimuth=self.AZIMUTH,
+            dip=self.DIP,
+            convention=self.CONVENTION or "",
+            type_field=self.TYPE,
+            line_types=tuple(self.LINE_TYPES),
+            rakes=self.RAKE_FORM or "",
+        )
+        reading = read_orientations(table, choices, name, progress.part(0, 0.3))
+        added = added_fields(table, reading, reading.data)
+        features = with_fields(with_numbers(table), added)
+
+        if located := coordinates(table, self.X, self.Y, name):
+            xy, in_degrees = located
+            crs = self.CRS or QgsCoordinateReferenceSystem("EPSG:4326" if in_degrees else "")
+            xy = xy[reading.data.rows]
+            if crs.isGeographic() and np.any(np.abs(xy) > (360, 90)):
+                raise ui.InputError(f"The coordinates in {name} are not degrees. Choose their CRS.")
+            if not crs.isValid():
+                progress.warn("The coordinates have no CRS. Choose one to place them on a map.")
+            placed = np.isfinite(xy).all(axis=1)
+            if not placed.all():
+                progress.warn(f"{np.sum(~placed):,} measurements have no coordinates, and no point.")
+            points = np.where(placed, shapely.points(xy), None)
+            self.OUTPUT.write(features, points, crs, attitude_style(), Qgis.WkbType.Point)
+        else:
+            self.OUTPUT.write(features)
+
+        if self.REJECTED:
+            bad = table.index[reading.rejected.index]
+            why = reading.rejected.set_axis(bad).to_frame("Rejected").assign(File_line=bad)
+            self.REJECTED.write(with_fields(table, why))

@@ -1,0 +1,80 @@
+"""A stereonet as map layers, whose features name the features that they came from."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsLineSymbol,
+    QgsMarkerSymbol,
+    QgsRendererCategory,
+    QgsSymbol,
+    QgsVectorLayer,
+)
+
+from .. import framework as ui
+from ..framework.tables import Style
+from .reader import Survey
+
+if TYPE_CHECKING:
+    from ...core.orientations.stereoplot import Design
+
+SOURCE_ID = "source_fid"
+
+
+def write_net_layers(
+    survey: Survey,
+    design: Design,
+    projection: str,
+    points: ui.TableOutput | None,
+    lines: ui.TableOutput | None,
+) -> None:
+    """The net lies east of the survey, in its CRS, so that one map shows both."""
+    import numpy as np
+    import pandas as pd
+    import shapely
+    from matplotlib.colors import to_hex
+
+    from ...core.figures import FAINT, INK
+    from ...core.orientations.projection import graticule, great_circles, project
+    from ...core.orientations.standard import standard_fields
+    from ...core.orientations.stations import beside
+    from ...core.orientations.stereoplot import full_styles
+
+    data, crs = survey.data, survey.source.crs
+    centre, radius = beside(survey.source.centroids())
+    table = standard_fields(data)
+    table.insert(0, SOURCE_ID, pd.array(survey.ids(), "Int64"))
+    colours = {name: to_hex(style.colour) for name, style in design.styles.items()}
+
+    if points:
+        shapes = shapely.points(centre + radius * project(data.vectors, projection))
+        symbols = {
+            name: QgsMarkerSymbol.createSimple({"color": colour, "outline_color": "white", "size": "2"})
+            for name, colour in colours.items()
+        }
+        points.write(table, shapes, crs, _by_type(symbols))
+    if lines:
+        circled = np.zeros(len(data), bool)
+        for fabric, style in full_styles(data.by_type(), design).items():
+            circled[fabric.positions] = not fabric.is_line and style.show in ("Great circles", "Both")
+        north = np.array([[0, 1, 0], [0, 1.06, 0]])
+        frame = {"Net grid": graticule(), "Net rim": [*great_circles(np.array([0, 0, -1])), north]}
+        names = pd.DataFrame({"Type": [name for name, paths in frame.items() for _ in paths]})
+        paths = [*frame["Net grid"], *frame["Net rim"], *great_circles(data.vectors[circled])]
+        shapes = [shapely.LineString(centre + radius * project(path, projection)) for path in paths]
+        drawn = {name: colours[name] for name in sorted(set(data.types[circled]))}
+        symbols = {
+            name: QgsLineSymbol.createSimple({"color": colour, "width": "0.25"})
+            for name, colour in ({"Net rim": INK, "Net grid": FAINT} | drawn).items()
+        }
+        lines.write(pd.concat([names, table[circled]])[table.columns], shapes, crs, _by_type(symbols))
+
+
+def _by_type(symbols: dict[str, QgsSymbol]) -> Style:
+    def apply(layer: QgsVectorLayer) -> None:
+        classes = [QgsRendererCategory(name, s.clone(), name) for name, s in symbols.items()]
+        layer.setRenderer(QgsCategorizedSymbolRenderer("Type", classes))
+
+    return apply

@@ -1,0 +1,132 @@
+"""What the two plot algorithms share: their appearance, their stations and their statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qgis.core import Qgis, QgsProcessingContext
+
+from ...core.orientations.options import TICKS
+from .. import framework as ui
+from . import grouping
+from .plot_layer import plot_folder, write_plot_layer
+
+if TYPE_CHECKING:
+    from ...core.orientations.measurements import Indices
+    from ...core.orientations.page import Page
+    from ...core.orientations.plot_files import Place
+    from ...core.orientations.tables import Row
+
+    # Draws the data at some positions to a file. Returns the completed place, and the statistics.
+    Draw = Callable[[Indices, Path, Page, Place | None, ui.Progress], tuple[Place | None, list[Row]]]
+
+
+def stations_output() -> ui.Parameter[ui.TableOutput | None]:
+    help = (
+        "When grouping: a point at the centroid of each group, drawn as its plot. The plots go in a "
+        "folder beside it. If empty, it is saved beside the main plot."
+    )
+    return ui.table_output("Plots on the map", ui.POINTS, help=help).optional()
+
+
+def log_output() -> ui.Parameter[Path | None]:
+    return ui.file_output("Log", "txt", help="The statistics as plain text.").optional()
+
+
+class MakesPlots(ui.Algorithm):
+    """A subclass adds INPUT, OUTPUT, STATIONS, STATISTICS and LOG, and calls `make_plots`."""
+
+    TITLE = ui.text("Title", help="Written above the plot.")
+    GROUP_BY = grouping.group_field("Also makes a plot for each station, and puts them on the map.")
+    GROUP_POLYGONS = grouping.group_polygons()
+    POLYGON_NAME = grouping.polygon_names()
+    TICKS = ui.choice("Tick labels", TICKS, help="How the rim is labelled.").advanced()
+    TICK_COUNT = ui.integer(
+        "Number of ticks", 12, 1, 72, help="Around the rim. Cardinal ticks come as 4, 8 or 16."
+    ).advanced()
+    GRID = ui.boolean("Grid", True, help="Draws a faint grid behind the data.").advanced()
+    LEGEND = ui.boolean("Legend", True, help="Names the types and gives the means.").advanced()
+    COUNTS = ui.boolean("Counts", True, help="Gives the number of measurements.").advanced()
+    DPI = ui.integer("Resolution (dpi)", 200, 30, 1200, help="Dots per inch of a PNG.").advanced()
+
+    if TYPE_CHECKING:
+        INPUT: ui.Parameter[ui.Features]
+        OUTPUT: ui.Parameter[Path]
+        STATIONS: ui.Parameter[ui.TableOutput | None]
+        STATISTICS: ui.Parameter[ui.TableOutput | None]
+        LOG: ui.Parameter[Path | None]
+
+    def make_plots(
+        self, rows: Indices, draw: Draw, columns: Sequence[str], progress: ui.Progress
+    ) -> None:
+        """Plot all the data and then each group. `rows` is the input row of each datum."""
+        from dataclasses import replace
+
+        import numpy as np
+
+        from ...core.files.text import file_names
+        from ...core.orientations.page import Page
+        from ...core.orientations.plot_files import Place
+        from ...core.orientations.stations import centroid
+        from ...core.orientations.tables import as_log, as_table
+
+        source = self.INPUT
+        by = self.GROUP_BY, self.GROUP_POLYGONS, self.POLYGON_NAME
+        groups = grouping.find_groups(source, rows, *by, progress)
+        xy = source.centroids()
+        wkt = source.crs.toWkt(Qgis.CrsWktVariant.Preferred)
+
+        def place(name: str, own: Indices) -> Place | None:
+            features = np.unique(rows[own])
+            middle = None if xy is None else centroid(xy[features], source.crs.isGeographic())
+            return Place(name, *middle, wkt, len(features)) if middle else None
+
+        page = Page(self.TITLE, self.TICKS, self.TICK_COUNT, self.GRID, self.LEGEND, self.COUNTS, self.DPI)
+        everything, share = np.arange(len(rows)), 1 / (len(groups) + 1)
+        _, table = draw(everything, self.OUTPUT, page, place(self.TITLE, everything), progress.part(0, share))
+        progress.info(as_log(table))
+
+        if groups:
+            layer = self.STATIONS or self._stations_beside_plot()
+            folder, plots = plot_folder(layer), []
+            table = [{"group": ""} | row for row in table]
+            named = list(zip(groups.items(), file_names(list(groups)), strict=True))
+            for (name, own), stem in progress.part(share, 1).over(named):
+                path = folder / f"{stem}{self.OUTPUT.suffix}"
+                titled = replace(page, title=f"{page.title}: {name}" if page.title else name)
+                quiet = replace(progress, show=lambda _: None, warn=lambda _: None)
+                located, found = draw(own, path, titled, place(name, own), quiet)
+                table += [{"group": name} | row for row in found]
+                plots += [(path, located)] if located else []
+            where = self.final_path(folder) if layer.staged else folder
+            progress.info(f"The plots of the {len(groups):,} groups are in {where}.")
+            if len(plots) < len(groups):
+                progress.warn(f"{len(groups) - len(plots):,} groups have no geometry to map them by.")
+            if plots:
+                write_plot_layer(layer, plots, source.crs)
+        elif self.STATIONS:
+            progress.warn("Plots on the map were not made: choose a field or polygons to group by.")
+
+        if self.STATISTICS:
+            self.STATISTICS.write(as_table(table, ["group"] * bool(groups) + list(columns)))
+        if self.LOG:
+            heading = f"{self.displayName()} of {source.name}. Strikes follow the right-hand rule."
+            self.LOG.write_text(f"{heading}\n\n{as_log(table)}\n", encoding="utf-8")
+
+    def _stations_beside_plot(self) -> ui.TableOutput:
+        run, plot = self._run, self.final_path(self.OUTPUT)
+        path = plot.with_name(f"{plot.stem}_stations.gpkg")
+        run.parameters = {**run.parameters, "STATIONS": str(path)}
+        layer = ui.TableOutput(run, "STATIONS")
+
+        def load() -> None:
+            if layer.staged and layer.staged.exists():
+                details = QgsProcessingContext.LayerDetails(path.stem, run.context.project(), "STATIONS")
+                run.context.addLayerToLoadOnCompletion(str(path), details)
+            else:
+                del run.results["STATIONS"]
+
+        run.last_steps.append(load)
+        return layer

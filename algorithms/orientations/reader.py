@@ -1,0 +1,155 @@
+"""The base of every algorithm that reads planes and lines from a layer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...core.orientations.options import CONVENTIONS, RAKE_FORMS
+from .. import framework as ui
+from ..framework.tables import Style
+from .attitude_style import attitude_style
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...core.orientations.measurements import Orientations
+    from ...core.orientations.reading import Reading
+
+AZIMUTH_HELP = (
+    "The strike, dip direction or trend: 120, N30E, or both angles as in 120/35. Leave it empty "
+    "to find it by name."
+)
+DIP_HELP = "The dip or plunge: 35, or 35SE beside a strike. Leave it empty to find it by name."
+TYPE_HELP = (
+    "What each row is, such as bedding or lineation. Each type is treated separately. Leave it "
+    "empty to use a field called Type or Structure."
+)
+
+
+def convention() -> ui.Parameter[str | None]:
+    return ui.choice(
+        "Convention",
+        CONVENTIONS,
+        default=None,
+        help="RHR: the azimuth is a right-hand-rule strike. DD: a dip direction. TP: the trend of "
+        "a line. Needed only where no Method field, field name or dip letter says which.",
+    ).optional()
+
+
+def line_types() -> ui.Parameter[list[str]]:
+    return ui.names(
+        "Types that are lines",
+        help="For lines that share their fields with planes. If empty: types such as L1, "
+        "Lineation and Fold axis.",
+    ).advanced()
+
+
+def rake_form() -> ui.Parameter[str | None]:
+    help = (
+        "A field called Rake or Pitch adds a line to each plane. A rake such as 80E explains "
+        "itself. Say here what a number without a letter is."
+    )
+    return ui.choice("Rakes without a letter", RAKE_FORMS, default=None, help=help).optional().advanced()
+
+
+def weight_field() -> ui.Parameter[str | None]:
+    help = "How much each row counts, such as a length or an area. If empty, all count alike."
+    return ui.field("Weight field", help=help).optional()
+
+
+def rejected_rows() -> ui.Parameter[ui.TableOutput | None]:
+    help = "The rows that could not be used, each with the reason."
+    return ui.table_output("Rejected rows", help=help).optional()
+
+
+def write_rejected(output: ui.TableOutput | None, source: ui.Features, reasons: pd.Series) -> None:
+    """Copy the features whose ids index `reasons`."""
+    if output:
+        output.extend(source, reasons.to_frame("Rejected"))
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A layer's measurements. `table` is its attributes by feature id; `data.rows` counts in it."""
+
+    source: ui.Features
+    table: pd.DataFrame
+    reading: Reading
+
+    @property
+    def data(self) -> Orientations:
+        return self.reading.data
+
+    def ids(self, data: Orientations | None = None) -> pd.Index:
+        """The id of the feature that each measurement came from."""
+        return self.table.index[(self.data if data is None else data).rows]
+
+    def write(
+        self,
+        output: ui.TableOutput,
+        data: Orientations | None = None,
+        extra: pd.DataFrame | None = None,
+        style: Style | None = None,
+    ) -> None:
+        """A copy of its feature for each measurement, with the standard fields and `extra`.
+
+        `data` may be a part of the survey's own, or a rotated copy. `extra` has a row for each.
+        """
+        from ...core.orientations.standard import added_fields, with_fields
+
+        added = added_fields(self.table, self.reading, self.data if data is None else data, extra)
+        style = style or attitude_style()
+        if added.index.is_unique:
+            output.extend(self.source, added, style)
+            return
+        spatial = self.source.dimension is not None
+        shapes = self.source.geometries().loc[added.index].to_numpy() if spatial else None
+        output.write(with_fields(self.table, added), shapes, self.source.crs, style)
+
+
+class ReadsOrientations(ui.Algorithm):
+    """A subclass ends its parameters with `REJECTED = rejected_rows()`, and calls `read_survey`."""
+
+    INPUT = ui.features(
+        "Measurements", help="Points, lines, polygons or a table, with a plane or line in each row."
+    )
+    AZIMUTH = ui.field("Azimuth field", help=AZIMUTH_HELP).optional()
+    DIP = ui.field("Dip field", help=DIP_HELP).optional()
+    CONVENTION = convention()
+    TYPE = ui.field("Type field", help=TYPE_HELP).optional()
+    BY_TYPE = ui.boolean(
+        "Keep types apart", True, help="Untick to treat all planes as one type, and all lines as one."
+    ).advanced()
+    CONVENTION_FIELD = (
+        ui.field(
+            "Convention field",
+            help="Says RHR, DD or TP for each row. Leave it empty to use a field called Method.",
+        )
+        .optional()
+        .advanced()
+    )
+    LINE_TYPES = line_types()
+    RAKE_FORM = rake_form()
+
+    def read_survey(self, progress: ui.Progress, weight: str | None = None) -> Survey:
+        """Read the input, report the rows that are left out, and write them to `REJECTED`."""
+        from ...core.orientations.columns import Choices
+        from ...core.orientations.reading import read_orientations
+
+        choices = Choices(
+            azimuth=self.AZIMUTH or "",
+            dip=self.DIP or "",
+            convention=self.CONVENTION or "",
+            convention_field=self.CONVENTION_FIELD or "",
+            type_field=self.TYPE or "",
+            weight_field=weight or "",
+            line_types=tuple(self.LINE_TYPES),
+            rakes=self.RAKE_FORM or "",
+            by_type=self.BY_TYPE,
+        )
+        table = self.INPUT.table().rename_axis("feature")
+        reading = read_orientations(table, choices, self.INPUT.name, progress.part(0, 0))
+        reasons = reading.rejected.set_axis(table.index[reading.rejected.index])
+        write_rejected(vars(self).get("REJECTED"), self.INPUT, reasons)
+        return Survey(self.INPUT, table, reading)

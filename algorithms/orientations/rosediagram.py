@@ -1,0 +1,164 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.errors import listing
+from .. import framework as ui
+from . import searching
+from .plotting import MakesPlots, log_output, stations_output
+from .reader import TYPE_HELP, rejected_rows, weight_field, write_rejected
+
+if TYPE_CHECKING:
+    from ...core.orientations.azimuths import RoseData
+    from ...core.orientations.measurements import Indices
+    from ...core.orientations.page import Page
+    from ...core.orientations.plot_files import Place
+    from ...core.orientations.tables import Row
+
+_STYLE_COLUMNS = ("Type", "Show", "Colour", "Sets", "Azimuth tolerance")
+
+
+def _whole_bins(width: float) -> float:
+    if abs(180 / width - round(180 / width)) > 1e-9:
+        raise ui.InputError(f"{width:g} does not divide 180. Use 5, 10, 15, 20 or 30, for example.")
+    return width
+
+
+class RoseContent(ui.Algorithm):
+    """What is drawn. These come before the page's parameters in the dialog."""
+
+    INPUT = ui.features(
+        "Measurements, traces or grains",
+        help="Any layer or table with a field of azimuths; or lines, or polygons.",
+    )
+    AZIMUTH = ui.field(
+        "Azimuth field",
+        help="If empty: a field called Azimuth, Strike, Trend or Dip_dir; or else the geometry.",
+    ).optional()
+    FROM_GEOMETRY = ui.boolean(
+        "Measure the geometry", help="Measures lines or polygons even if a field holds azimuths."
+    ).advanced()
+    TYPE = ui.field("Type field", help=TYPE_HELP).optional()
+    WEIGHT = weight_field()
+    AXIAL = ui.boolean(
+        "Axial (both ends alike)",
+        True,
+        help="Tick for strikes, fractures and grains, where 030 and 210 are the same. Untick for "
+        "directions, such as palaeocurrents and dip directions.",
+    )
+    BIN_WIDTH = ui.number(
+        "Bin width (degrees)", 10, 1, 90, help="The width of a petal. It must divide 180."
+    ).then(_whole_bins)
+    LAYOUT = ui.choice(
+        "Types",
+        ("A plot for each", "Overlaid", "Pooled"),
+        help="Roses side by side, on top of one another, or one rose of everything.",
+    )
+    SETS = searching.set_count(
+        "Draws an arrow for each of this many MEAD sets. 0 draws one for the mean of all the data."
+    )
+    ARROWS = ui.boolean("Mean arrows", True, help="The length of an arrow is R.").advanced()
+    AZIMUTH_TOLERANCE = searching.azimuth_tolerance()
+    PETALS = ui.choice(
+        "Petal size",
+        ("Area", "Length"),
+        help="Which shows the frequency. Length exaggerates the largest petals.",
+    ).advanced()
+    STYLES = ui.rows(
+        "Settings by type",
+        _STYLE_COLUMNS,
+        help="Empty cells keep their defaults. Show: Nothing leaves a type undrawn. Colour: red or "
+        "#d55e00.",
+    ).advanced()
+    RING_STEP = ui.number(
+        "Ring spacing (%)", None, 0.5, 100, help="If empty, it suits the data."
+    ).optional().advanced()
+    RING_LABELS = ui.number(
+        "Azimuth of the ring labels", None, 0, 360, help="If empty, where the petals are shortest."
+    ).optional().advanced()
+
+
+class RoseDiagram(MakesPlots, RoseContent):
+    """Rose diagram
+
+    Draws the distribution of azimuths, with their mean and a Rayleigh test for a preferred
+    direction. A rayleigh_p under 0.05 is evidence of one.
+
+    Azimuths come from a field, or from the geometry. Lines are measured segment by segment and
+    weighted by length; a weight field multiplies that. Polygons give their long axes. North is
+    true north in a geographic CRS, and grid north in any other.
+
+    Group by a field or by polygons to get a rose for each station too, drawn on the map.
+    """
+
+    key = "rosediagram"
+    keywords = "azimuth, lineaments, fractures, palaeocurrents, circular, Rayleigh, ArcStereoNet"
+
+    OUTPUT = ui.figure_output("Rose diagram", help="The plot of all the data.")
+    STATISTICS = ui.table_output(
+        "Statistics",
+        help="For each type, a row for all its data (set 0) and one for each MEAD set: the mean, R, "
+        "the circular deviation, the 95% interval of the mean, and Rayleigh's test.",
+    ).optional()
+    LOG = log_output()
+    STATIONS = stations_output()
+    REJECTED = rejected_rows()
+    MEAN_AZIMUTH = ui.number_result("Mean azimuth")
+    RESULTANT_LENGTH = ui.number_result("Mean resultant length R")
+    RAYLEIGH_P = ui.number_result("Rayleigh's p")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.orientations.rose import Petals, save_roses
+        from ...core.orientations.rose_sets import ROSE_COLUMNS, make_roses, read_rose_settings
+
+        data = self._read(progress)
+        types = sorted(set(data.types))
+        settings = read_rose_settings(
+            self.STYLES, _STYLE_COLUMNS, types, self.SETS, self.AZIMUTH_TOLERANCE, self.ARROWS
+        )
+        overlaid = self.LAYOUT == "Overlaid"
+        if len(types) > 36:
+            raise ui.InputError(
+                f"There are {len(types):,} types, too many for one figure ({listing(types, 4)}). "
+                "Set Types to Pooled, and group by that field to get a file for each."
+            )
+        look = self.BIN_WIDTH, self.PETALS == "Area", overlaid, data.quantity
+        petals = Petals(*look, self.RING_LABELS, self.RING_STEP or 0)
+
+        def draw(
+            own: Indices, path: Path, page: Page, place: Place | None, progress: ui.Progress
+        ) -> tuple[Place | None, list[Row]]:
+            roses, rows = make_roses(data.azimuths.take(own), data.types[own], settings, progress)
+            return save_roses(roses, path, petals, page, place), rows
+
+        self.make_plots(data.azimuths.sources, draw, ROSE_COLUMNS, progress)
+        whole = data.azimuths.summary()
+        self.MEAN_AZIMUTH, self.RESULTANT_LENGTH = whole.mean, whole.r
+        self.RAYLEIGH_P = whole.rayleigh_p
+
+    def _read(self, progress: ui.Progress) -> RoseData:
+        from ...core.orientations.azimuths import Outlines, read_rose_data
+        from ...core.orientations.columns import Choices, find_azimuth
+
+        source = self.INPUT
+        table = source.table().rename_axis("feature")
+        column = "" if self.FROM_GEOMETRY else self.AZIMUTH or find_azimuth(table)
+        outlines = None
+        if not column:
+            if source.dimension not in (1, 2):
+                raise ui.InputError(
+                    f"{source.name} has no lines or polygons to measure. Choose the field that "
+                    f"holds azimuths from: {listing(table, 30)}."
+                )
+            shapes = source.geometries().to_numpy()
+            outlines = Outlines(shapes, source.dimension == 1, source.crs.isGeographic())
+        choices = Choices(
+            azimuth=column,
+            type_field=self.TYPE or "",
+            weight_field=self.WEIGHT or "",
+            by_type=self.LAYOUT != "Pooled",
+        )
+        data = read_rose_data(table, choices, outlines, self.AXIAL, source.name, progress)
+        write_rejected(self.REJECTED, source, data.rejected)
+        return data

@@ -1,0 +1,168 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...core.orientations import options
+from .. import framework as ui
+from . import searching
+from .net_layers import write_net_layers
+from .plotting import MakesPlots, log_output, stations_output
+from .reader import ReadsOrientations, rejected_rows, weight_field
+
+if TYPE_CHECKING:
+    from ...core.orientations.measurements import Indices
+    from ...core.orientations.page import Page
+    from ...core.orientations.plot_files import Place
+    from ...core.orientations.stereoplot import Contouring, Design
+    from ...core.orientations.tables import Row
+
+
+class StereoplotContent(ReadsOrientations):
+    """What is drawn. These come before the page's parameters in the dialog."""
+
+    PROJECTION = ui.choice(
+        "Net", options.PROJECTIONS, help="Schmidt is equal-area, and Wulff is equal-angle."
+    )
+    PLANES = ui.choice(
+        "Show planes as",
+        options.SHOWS,
+        help="Automatic draws poles, with great circles too on a plain plot of up to 25 planes.",
+    )
+    CONTOURS = ui.choice(
+        "Contours",
+        ("None", *options.DENSITY_METHODS),
+        help="How the density of poles or lines is counted. Exponential Kamb is the usual choice.",
+    )
+    ANALYSES = ui.choices(
+        "Analyses",
+        options.ANALYSES,
+        help=f"Means to draw for each type. {searching.METHODS_HELP} Bingham draws the best-fit "
+        "great circle and its pole, which for bedding is the fold axis.",
+    )
+    SETS = searching.set_count()
+    STYLES = ui.rows(
+        "Styles by type",
+        options.TYPE_COLUMNS,
+        help="Empty cells keep their defaults. Show: Poles, Great circles, Both or Nothing. Colour: "
+        "red or #d55e00. Symbol: circle, square, triangle, diamond, star, plus or cross. Line: "
+        "solid, dashed, dotted or dashdot. Sizes are in points.",
+    ).advanced()
+    WEIGHT = weight_field().advanced()
+    SIGMA = ui.number(
+        "Contour smoothing (sigma)", 3, 0.1, 1000, help="For Kamb contours. More is smoother."
+    ).advanced()
+    CONTOUR_TYPES = ui.names(
+        "Types to contour", help="If empty: all the planes, or the lines if there are no planes."
+    ).advanced()
+    CONTOUR_EACH = ui.boolean(
+        "Contour each type separately", help="Gives each type its own contours, in its own colour."
+    ).advanced()
+    CONTOUR_STYLE = ui.choice(
+        "Contour style", ("Filled", "Lines"), help="Bands of colour, or lines."
+    ).advanced()
+    COLOUR_MAP = ui.text(
+        "Contour colours", "YlOrBr", help="A Matplotlib colour map, such as Greys, Blues or viridis."
+    ).advanced()
+    TRANSPARENCY = ui.number(
+        "Contour transparency (%)", 0, 0, 100, help="0 is opaque."
+    ).advanced()
+    COLOUR_BAR = ui.boolean("Colour bar", True, help="The scale of the contours.").advanced()
+    AZIMUTH_TOLERANCE = searching.azimuth_tolerance()
+    INCLINATION_TOLERANCE = searching.inclination_tolerance()
+    CONFIDENCE = searching.confidence()
+    SEED = ui.seed()
+    MARK_MEMBERS = ui.boolean(
+        "Mark the members of sets", help="Gives each set a symbol, and crosses out spurious data."
+    ).advanced()
+    ANALYSIS_TABLE = ui.rows(
+        "Analyses with their own settings",
+        options.ANALYSIS_COLUMNS,
+        help="A row for each further analysis, to compare settings or treat types differently. Only "
+        "Method is needed: an empty Type means each type, and other empty cells take the settings "
+        "above.",
+    ).advanced()
+
+
+class Stereoplot(MakesPlots, StereoplotContent):
+    """Stereoplot
+
+    Plots planes and lines on a lower-hemisphere net, with a colour and symbol for each type. Select
+    features first to plot only those.
+
+    Add density contours, and any number of analyses to compare: the mean of each set with its cone
+    of confidence, and the best-fit great circle with the fold axis. Planes are labelled strike/dip
+    by the right-hand rule, and lines trend/plunge.
+
+    Group by a field or by polygons to get a plot for each station too, drawn on the map.
+    """
+
+    key = "stereoplot"
+    keywords = "stereonet, Schmidt, Wulff, poles, great circles, contours, Kamb, ArcStereoNet"
+
+    OUTPUT = ui.figure_output("Stereoplot", help="The plot of all the measurements.")
+    STATISTICS = ui.table_output(
+        "Statistics", help="A row for each density peak, set and best-fit plane."
+    ).optional()
+    LOG = log_output()
+    STATIONS = stations_output()
+    NET_POINTS = ui.table_output(
+        "Poles and lines as a layer",
+        ui.POINTS,
+        help="The net's points, set beside the data on the map. Each holds the id of its feature in "
+        "source_fid: lasso some, and Select by orientation selects their stations.",
+    ).optional()
+    NET_LINES = ui.table_output(
+        "Net as a layer", ui.LINES, help="The rim, the grid and the great circles for those points."
+    ).optional()
+    REJECTED = rejected_rows()
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.orientations.net import save_net
+        from ...core.orientations.stereoplot import compose
+        from ...core.orientations.tables import SET_COLUMNS
+
+        survey = self.read_survey(progress, self.WEIGHT)
+        design = self._design(sorted(set(survey.data.types)))
+
+        def draw(
+            own: Indices, path: Path, page: Page, place: Place | None, progress: ui.Progress
+        ) -> tuple[Place | None, list[Row]]:
+            outcome = compose(survey.data.take(own), design, progress)
+            return save_net(outcome.layers, path, page, self.PROJECTION, place), outcome.rows
+
+        columns = (*SET_COLUMNS, "density", "e1", "e2", "e3")
+        self.make_plots(survey.data.rows, draw, columns, progress)
+        if self.NET_POINTS or self.NET_LINES:
+            write_net_layers(survey, design, self.PROJECTION, self.NET_POINTS, self.NET_LINES)
+
+    def _design(self, types: list[str]) -> Design:
+        from dataclasses import replace
+
+        from ...core.orientations.analyses import Analysis, read_analysis
+        from ...core.orientations.sets import Search
+        from ...core.orientations.stereoplot import Design
+        from ...core.orientations.styles import read_styles
+
+        tolerances = self.AZIMUTH_TOLERANCE, self.INCLINATION_TOLERANCE
+        search = Search("", self.SETS, *tolerances, self.CONFIDENCE, self.SEED)
+        analyses = [Analysis(replace(search, method=method)) for method in self.ANALYSES]
+        analyses += [read_analysis(cells, search, types) for cells in self.ANALYSIS_TABLE]
+        styles = read_styles(self.STYLES, options.TYPE_COLUMNS, types)
+        contouring = None if self.CONTOURS == "None" else self._contouring(types)
+        return Design(styles, self.PLANES, contouring, analyses, self.MARK_MEMBERS, self.COUNTS)
+
+    def _contouring(self, types: list[str]) -> Contouring:
+        from ...core.orientations.stereoplot import Contouring
+        from ...core.orientations.styles import colour_map, one_of
+
+        return Contouring(
+            method=self.CONTOURS,
+            sigma=self.SIGMA,
+            types=tuple(one_of(name, types, "a type to contour") for name in self.CONTOUR_TYPES),
+            each_type=self.CONTOUR_EACH,
+            filled=self.CONTOUR_STYLE == "Filled",
+            colours=colour_map(self.COLOUR_MAP or "YlOrBr"),
+            opacity=1 - self.TRANSPARENCY / 100,
+            bar=self.COLOUR_BAR,
+        )
