@@ -30,31 +30,31 @@ _DIP = 'to_real("Dip_Angle")'
 _MOST_CLASSES = 20
 
 
-def attitude_style(colour_by: str | None = "Type") -> Style:
+def attitude_style(colour_by: str | None = "Type", colour: str = "#222222") -> Style:
     """Strike-and-dip symbols and trend-and-plunge arrows, labelled with the dip.
 
-    Each value of the field `colour_by` has a colour and a legend entry. Other layers than points
-    are left as they are.
+    Each value of the field `colour_by` has a colour and a legend entry. With one value or no
+    field, the symbols are in `colour`. Layers other than points are left as they are.
     """
 
     def apply(layer: QgsVectorLayer) -> None:
         if layer.geometryType() == Qgis.GeometryType.Point:
-            layer.setRenderer(_renderer(layer, colour_by))
+            layer.setRenderer(_renderer(layer, colour_by, colour))
             layer.setLabeling(_labels())
             layer.setLabelsEnabled(True)
 
     return apply
 
 
-def _renderer(layer: QgsVectorLayer, colour_by: str | None) -> QgsRuleBasedRenderer:
-    from ...core.figures import INK, MUTED, SERIES
+def _renderer(layer: QgsVectorLayer, colour_by: str | None, ink: str) -> QgsRuleBasedRenderer:
+    from ...core.figures import MUTED, SERIES
 
     root = QgsRuleBasedRenderer.Rule(None)
     found = layer.uniqueValues(layer.fields().lookupField(colour_by or ""), _MOST_CLASSES + 1)
     values = sorted(value for value in found if not isinstance(value, QVariant | None))
-    classes = [("TRUE", "", INK)]
+    classes = [("TRUE", "", ink)]
     if colour_by and 0 < len(values) <= _MOST_CLASSES:
-        colours = cycle(SERIES if len(values) > 1 else [INK])
+        colours = cycle(SERIES if len(values) > 1 else [ink])
         classes = [
             (
                 QgsExpression.createFieldEqualityExpression(colour_by, value),
@@ -64,20 +64,30 @@ def _renderer(layer: QgsVectorLayer, colour_by: str | None) -> QgsRuleBasedRende
             for value in values
         ]
     for condition, name, colour in classes:
-        for test, symbol, kind in ((f"NOT ({_IS_LINE})", _plane, "Plane"), (_IS_LINE, _line, "Line")):
+        for test, symbol, kind in (
+            (f"NOT ({_IS_LINE})", _plane, "Plane"),
+            (_IS_LINE, _line, "Line"),
+        ):
             rule = f"({condition}) AND {test}"
             if next(layer.getFeatures(rule), None) is not None:
-                root.appendChild(QgsRuleBasedRenderer.Rule(symbol(colour), 0, 0, rule, name or kind))
+                root.appendChild(
+                    QgsRuleBasedRenderer.Rule(symbol(colour), 0, 0, rule, name or kind)
+                )
     # Rows that are added later, of another type, are still drawn.
     later = QgsRuleBasedRenderer.Rule(None, elseRule=True, label="Other")
-    later.appendChild(QgsRuleBasedRenderer.Rule(_line(INK), 0, 0, _IS_LINE, "Line"))
-    later.appendChild(QgsRuleBasedRenderer.Rule(_plane(INK), 0, 0, f"NOT ({_IS_LINE})", "Plane"))
+    later.appendChild(QgsRuleBasedRenderer.Rule(_line(ink), 0, 0, _IS_LINE, "Line"))
+    later.appendChild(QgsRuleBasedRenderer.Rule(_plane(ink), 0, 0, f"NOT ({_IS_LINE})", "Plane"))
     root.appendChild(later)
     return QgsRuleBasedRenderer(root)
 
 
 def _stroke(
-    shape: Qgis.MarkerShape, colour: str, size: float, ahead: float = 0, turn: float = 0, when: str = ""
+    shape: Qgis.MarkerShape,
+    colour: str,
+    size: float,
+    ahead: float = 0,
+    turn: float = 0,
+    when: str = "",
 ) -> QgsSimpleMarkerSymbolLayer:
     """One stroke of a symbol, `ahead` millimetres down-dip. With `when`, only on those features."""
     stroke = QgsSimpleMarkerSymbolLayer(shape, size, turn)

@@ -50,19 +50,21 @@ class GraphToHyperlink(ui.Algorithm):
             progress.warn(f"Left out, as no position is recorded in them: {unplaced}. {why}")
 
         crs = QgsCoordinateReferenceSystem.fromWkt(next(iter(places.values())).crs)
-        folder, plots = plot_folder(self.OUTPUT), []
+        folder, plots = plot_folder(self.OUTPUT, self._run.staging), []
         stems = file_names([path.stem for path in places])
         for stem, (path, place) in zip(stems, places.items(), strict=True):
             progress.check()
             copy = folder / f"{stem}{path.suffix}"
-            if not (self.OUTPUT.staged and self.final_path(copy) == path.resolve()):
+            if not (self.OUTPUT.path and self.final_path(copy) == path.resolve()):
                 shutil.copyfile(path, copy)
             plots.append((copy, self._moved(place, crs, path.name)))
         write_plot_layer(self.OUTPUT, plots, crs)
 
     def _moved(self, place: Place, crs: QgsCoordinateReferenceSystem, name: str) -> Place:
         own = QgsCoordinateReferenceSystem.fromWkt(place.crs)
-        problem = f"{name} cannot be placed in the CRS of the first plot. Give it a layer of its own."
+        problem = (
+            f"{name} cannot be placed in the CRS of the first plot. Give it a layer of its own."
+        )
         if own.isValid() != crs.isValid():
             raise ui.InputError(problem)
         transform = QgsCoordinateTransform(own, crs, self._run.context.transformContext())

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from qgis.core import Qgis, QgsFeatureRequest
+
 from .. import framework as ui
 
 if TYPE_CHECKING:
     from ...core.orientations.measurements import Indices
+    from ...core.orientations.vectors import Floats
 
 
 def group_field(help: str) -> ui.Parameter[str | None]:
@@ -20,8 +23,29 @@ def group_polygons() -> ui.Parameter[ui.Features | None]:
 
 
 def polygon_names() -> ui.Parameter[str | None]:
-    help = "Names the groups. Polygons that share a name are one group. If empty, they are numbered."
+    help = (
+        "Names the groups. Polygons that share a name are one group. If empty, they are numbered."
+    )
     return ui.field("Polygon name field", "GROUP_POLYGONS", help=help).optional().advanced()
+
+
+def centroids(source: ui.Features) -> Floats | None:
+    """Each feature's x and y in order of id, NaN without geometry. A table gives None."""
+    import numpy as np
+
+    if source.source.wkbType() == Qgis.WkbType.NoGeometry:
+        return None
+    found: list[float] = []
+    are_points = source.source.wkbType() in (Qgis.WkbType.Point, Qgis.WkbType.PointZ)
+    for feature in source.each(QgsFeatureRequest().setNoAttributes()):
+        geometry = feature.geometry() if are_points else feature.geometry().centroid()
+        if geometry.isNull():
+            found += feature.id(), np.nan, np.nan
+        else:
+            point = geometry.asPoint()
+            found += feature.id(), point.x(), point.y()
+    table = np.reshape(found, (-1, 3))
+    return table[np.argsort(table[:, 0]), 1:]
 
 
 def find_groups(
@@ -50,14 +74,16 @@ def find_groups(
         if polygon_field:
             given = polygons.labels(polygon_field).to_numpy()
             names = np.where(given == "", names, given)
-        xy = source.centroids()
+        xy = centroids(source)
         groups = {} if xy is None else rows_in_polygons(xy, shapes.to_numpy(), names)
         lack = f"no position inside a polygon of {polygons.name}"
     else:
         return {}
     found = members(groups, rows)
     if not found:
-        raise ui.InputError(f"Nothing can be grouped: the measurements of {source.name} have {lack}.")
+        raise ui.InputError(
+            f"Nothing can be grouped: the measurements of {source.name} have {lack}."
+        )
     grouped = np.zeros(len(rows), bool)
     grouped[np.concatenate(list(found.values()))] = True
     if not grouped.all():

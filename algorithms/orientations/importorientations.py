@@ -44,7 +44,8 @@ class ImportOrientations(ui.Algorithm):
     LINE_TYPES = reader.line_types()
     RAKE_FORM = reader.rake_form()
     OUTPUT = ui.table_output(
-        "Orientations", help="A feature for each plane and each line, with the file's other columns."
+        "Orientations",
+        help="A feature for each plane and each line, with the file's other columns.",
     )
     REJECTED = reader.rejected_rows()
 
@@ -80,7 +81,9 @@ class ImportOrientations(ui.Algorithm):
                 progress.warn("The coordinates have no CRS. Choose one to place them on a map.")
             placed = np.isfinite(xy).all(axis=1)
             if not placed.all():
-                progress.warn(f"{np.sum(~placed):,} measurements have no coordinates, and no point.")
+                progress.warn(
+                    f"{np.sum(~placed):,} measurements have no coordinates, and no point."
+                )
             points = np.where(placed, shapely.points(xy), None)
             self.OUTPUT.write(features, points, crs, attitude_style(), Qgis.WkbType.Point)
         else:

@@ -15,12 +15,13 @@ from qgis.core import (
 
 from .. import framework as ui
 from ..framework.tables import Style
+from .grouping import centroids
 from .reader import Survey
 
 if TYPE_CHECKING:
     from ...core.orientations.stereoplot import Design
 
-SOURCE_ID = "source_fid"
+SOURCE_ID = "source_id"
 
 
 def write_net_layers(
@@ -43,7 +44,7 @@ def write_net_layers(
     from ...core.orientations.stereoplot import full_styles
 
     data, crs = survey.data, survey.source.crs
-    centre, radius = beside(survey.source.centroids())
+    centre, radius = beside(centroids(survey.source))
     table = standard_fields(data)
     table.insert(0, SOURCE_ID, pd.array(survey.ids(), "Int64"))
     colours = {name: to_hex(style.colour) for name, style in design.styles.items()}
@@ -51,14 +52,19 @@ def write_net_layers(
     if points:
         shapes = shapely.points(centre + radius * project(data.vectors, projection))
         symbols = {
-            name: QgsMarkerSymbol.createSimple({"color": colour, "outline_color": "white", "size": "2"})
+            name: QgsMarkerSymbol.createSimple(
+                {"color": colour, "outline_color": "white", "size": "2"}
+            )
             for name, colour in colours.items()
         }
         points.write(table, shapes, crs, _by_type(symbols))
     if lines:
         circled = np.zeros(len(data), bool)
         for fabric, style in full_styles(data.by_type(), design).items():
-            circled[fabric.positions] = not fabric.is_line and style.show in ("Great circles", "Both")
+            circled[fabric.positions] = not fabric.is_line and style.show in (
+                "Great circles",
+                "Both",
+            )
         north = np.array([[0, 1, 0], [0, 1.06, 0]])
         frame = {"Net grid": graticule(), "Net rim": [*great_circles(np.array([0, 0, -1])), north]}
         names = pd.DataFrame({"Type": [name for name, paths in frame.items() for _ in paths]})
@@ -69,7 +75,9 @@ def write_net_layers(
             name: QgsLineSymbol.createSimple({"color": colour, "width": "0.25"})
             for name, colour in ({"Net rim": INK, "Net grid": FAINT} | drawn).items()
         }
-        lines.write(pd.concat([names, table[circled]])[table.columns], shapes, crs, _by_type(symbols))
+        lines.write(
+            pd.concat([names, table[circled]])[table.columns], shapes, crs, _by_type(symbols)
+        )
 
 
 def _by_type(symbols: dict[str, QgsSymbol]) -> Style:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,19 +11,19 @@ from typing import TYPE_CHECKING
 from qgis.core import (
     Qgis,
     QgsAction,
+    QgsCategorizedSymbolRenderer,
     QgsCoordinateReferenceSystem,
     QgsMarkerSymbol,
     QgsPalLayerSettings,
     QgsProcessingUtils,
-    QgsProperty,
     QgsRasterMarkerSymbolLayer,
-    QgsSingleSymbolRenderer,
-    QgsSymbolLayer,
+    QgsRendererCategory,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
 
 from .. import framework as ui
+from ..framework.staging import Staging
 from .attitude_style import haloed_text
 
 if TYPE_CHECKING:
@@ -31,13 +32,13 @@ if TYPE_CHECKING:
 _MARKER_WIDTH = 22  # millimetres
 
 
-def plot_folder(output: ui.TableOutput) -> Path:
+def plot_folder(output: ui.TableOutput, staging: Staging) -> Path:
     """Where to write the layer's plots: beside its file, so that they travel with it."""
-    if output.staged is None:
+    if output.path is None:
         folder = Path(QgsProcessingUtils.generateTempFilename("plots"))
     else:
-        folder = output.staged.with_name(f"{output.staged.stem}_plots")
-    (folder / "markers").mkdir(parents=True)
+        folder = staging.folder(output.path.parent) / f"{output.path.stem}_plots"
+    folder.mkdir(parents=True)
     return folder
 
 
@@ -49,35 +50,35 @@ def write_plot_layer(
     import shapely
 
     def link(path: Path) -> str:
-        return (path.relative_to(output.staged.parent) if output.staged else path).as_posix()
+        return f"{path.parent.name}/{path.name}" if output.path else path.as_posix()
 
-    rows = []
+    rows, classes = [], []
     for path, place in plots:
-        marker = path.parent / "markers" / f"{path.stem}.png"
-        marker.write_bytes(place.marker)
-        rows.append((place.name or path.stem, place.count, link(path), link(marker)))
+        name, preview = place.name or path.stem, path
+        if path.suffix.lower() == ".pdf":  # which a map tip cannot show
+            preview = path.with_suffix(".png")
+            preview.write_bytes(place.marker)
+        rows.append((name, place.count, link(path), link(preview)))
+        # Markers are kept in the style: asking for the layer's path while drawing can hang QGIS.
+        image = f"base64:{b64encode(place.marker).decode()}"
+        symbol = QgsMarkerSymbol([QgsRasterMarkerSymbolLayer(image, _MARKER_WIDTH)])
+        classes.append(QgsRendererCategory(link(path), symbol, name))
     output.write(
-        pd.DataFrame(rows, columns=["name", "n", "plot", "marker"]),
+        pd.DataFrame(rows, columns=["name", "n", "plot", "preview"]),
         [shapely.Point(place.x, place.y) for _, place in plots],
         crs,
-        partial(_style, marker=plots[0][1].marker),
+        partial(_style, classes=classes),
     )
 
 
 def _file(field: str) -> str:
     """An expression for the file that a field names, relative to the layer's own file."""
-    beside = f"""file_path(layer_property(@layer, 'path')) || '/' || "{field}\""""
-    return f"""if(regexp_match("{field}", '^(/|.:)'), "{field}", {beside})"""
+    beside = f"file_path(layer_property(@layer, 'path')) || '/' || {field}"
+    return f"if(regexp_match({field}, '^(/|.:)'), {field}, {beside})"
 
 
-def _style(layer: QgsVectorLayer, marker: bytes) -> None:
-    from base64 import b64encode
-
-    # The first plot stands for them all in the legend.
-    picture = QgsRasterMarkerSymbolLayer(f"base64:{b64encode(marker).decode()}", _MARKER_WIDTH)
-    path = QgsProperty.fromExpression(_file("marker"))
-    picture.setDataDefinedProperty(QgsSymbolLayer.Property.Name, path)
-    layer.setRenderer(QgsSingleSymbolRenderer(QgsMarkerSymbol([picture])))
+def _style(layer: QgsVectorLayer, classes: list[QgsRendererCategory]) -> None:
+    layer.setRenderer(QgsCategorizedSymbolRenderer("plot", classes))
 
     labels = QgsPalLayerSettings()
     labels.fieldName = "name"
@@ -87,9 +88,8 @@ def _style(layer: QgsVectorLayer, marker: bytes) -> None:
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
 
-    # A map tip cannot show a PDF.
-    image = f"""if("plot" ILIKE '%.pdf', {_file("marker")}, {_file("plot")})"""
-    url = f"replace({image}, array('%', '#', '?', '\"', '&'), array('%25', '%23', '%3F', '%22', '%26'))"
+    escapes = "array('%', '#', '?', '\"', '&'), array('%25', '%23', '%3F', '%22', '%26')"
+    url = f"replace({_file('preview')}, {escapes})"
     name = "replace(\"name\", array('&', '<', '>'), array('&amp;', '&lt;', '&gt;'))"
     layer.setDisplayExpression('"name"')
     layer.setMapTipTemplate(

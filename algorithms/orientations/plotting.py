@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from ...core.orientations.tables import Row
 
     # Draws the data at some positions to a file. Returns the completed place, and the statistics.
-    Draw = Callable[[Indices, Path, Page, Place | None, ui.Progress], tuple[Place | None, list[Row]]]
+    Draw = Callable[
+        [Indices, Path, Page, Place | None, ui.Progress], tuple[Place | None, list[Row]]
+    ]
 
 
 def stations_output() -> ui.Parameter[ui.TableOutput | None]:
     help = (
-        "When grouping: a point at the centroid of each group, drawn as its plot. The plots go in a "
+        "When grouping: a point at each group's centroid, drawn as its plot. The plots go in a "
         "folder beside it. If empty, it is saved beside the main plot."
     )
     return ui.table_output("Plots on the map", ui.POINTS, help=help).optional()
@@ -75,7 +77,7 @@ class MakesPlots(ui.Algorithm):
         source = self.INPUT
         by = self.GROUP_BY, self.GROUP_POLYGONS, self.POLYGON_NAME
         groups = grouping.find_groups(source, rows, *by, progress)
-        xy = source.centroids()
+        xy = grouping.centroids(source)
         wkt = source.crs.toWkt(Qgis.CrsWktVariant.Preferred)
 
         def place(name: str, own: Indices) -> Place | None:
@@ -83,14 +85,18 @@ class MakesPlots(ui.Algorithm):
             middle = None if xy is None else centroid(xy[features], source.crs.isGeographic())
             return Place(name, *middle, wkt, len(features)) if middle else None
 
-        page = Page(self.TITLE, self.TICKS, self.TICK_COUNT, self.GRID, self.LEGEND, self.COUNTS, self.DPI)
+        page = Page(
+            self.TITLE, self.TICKS, self.TICK_COUNT, self.GRID, self.LEGEND, self.COUNTS, self.DPI
+        )
         everything, share = np.arange(len(rows)), 1 / (len(groups) + 1)
-        _, table = draw(everything, self.OUTPUT, page, place(self.TITLE, everything), progress.part(0, share))
+        middle, table = draw(
+            everything, self.OUTPUT, page, place(self.TITLE, everything), progress.part(0, share)
+        )
         progress.info(as_log(table))
 
         if groups:
-            layer = self.STATIONS or self._stations_beside_plot()
-            folder, plots = plot_folder(layer), []
+            layer = self.STATIONS or self._stations_beside_plot(middle is not None)
+            folder, plots = plot_folder(layer, self._run.staging), []
             table = [{"group": ""} | row for row in table]
             named = list(zip(groups.items(), file_names(list(groups)), strict=True))
             for (name, own), stem in progress.part(share, 1).over(named):
@@ -100,10 +106,12 @@ class MakesPlots(ui.Algorithm):
                 located, found = draw(own, path, titled, place(name, own), quiet)
                 table += [{"group": name} | row for row in found]
                 plots += [(path, located)] if located else []
-            where = self.final_path(folder) if layer.staged else folder
+            where = self.final_path(folder) if layer.path else folder
             progress.info(f"The plots of the {len(groups):,} groups are in {where}.")
             if len(plots) < len(groups):
-                progress.warn(f"{len(groups) - len(plots):,} groups have no geometry to map them by.")
+                progress.warn(
+                    f"{len(groups) - len(plots):,} groups have no geometry to map them by."
+                )
             if plots:
                 write_plot_layer(layer, plots, source.crs)
         elif self.STATIONS:
@@ -115,18 +123,19 @@ class MakesPlots(ui.Algorithm):
             heading = f"{self.displayName()} of {source.name}. Strikes follow the right-hand rule."
             self.LOG.write_text(f"{heading}\n\n{as_log(table)}\n", encoding="utf-8")
 
-    def _stations_beside_plot(self) -> ui.TableOutput:
+    def _stations_beside_plot(self, is_mapped: bool) -> ui.TableOutput:
+        """The layer of plots, when it was not given a destination."""
         run, plot = self._run, self.final_path(self.OUTPUT)
         path = plot.with_name(f"{plot.stem}_stations.gpkg")
         run.parameters = {**run.parameters, "STATIONS": str(path)}
         layer = ui.TableOutput(run, "STATIONS")
-
-        def load() -> None:
-            if layer.staged and layer.staged.exists():
-                details = QgsProcessingContext.LayerDetails(path.stem, run.context.project(), "STATIONS")
-                run.context.addLayerToLoadOnCompletion(str(path), details)
-            else:
-                del run.results["STATIONS"]
-
-        run.last_steps.append(load)
+        if is_mapped:
+            details = QgsProcessingContext.LayerDetails(
+                path.stem, run.context.project(), "STATIONS"
+            )
+            run.last_steps.append(
+                lambda: run.context.addLayerToLoadOnCompletion(str(path), details)
+            )
+        else:
+            del run.results["STATIONS"]
         return layer

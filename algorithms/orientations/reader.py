@@ -50,7 +50,11 @@ def rake_form() -> ui.Parameter[str | None]:
         "A field called Rake or Pitch adds a line to each plane. A rake such as 80E explains "
         "itself. Say here what a number without a letter is."
     )
-    return ui.choice("Rakes without a letter", RAKE_FORMS, default=None, help=help).optional().advanced()
+    return (
+        ui.choice("Rakes without a letter", RAKE_FORMS, default=None, help=help)
+        .optional()
+        .advanced()
+    )
 
 
 def weight_field() -> ui.Parameter[str | None]:
@@ -119,7 +123,9 @@ class ReadsOrientations(ui.Algorithm):
     CONVENTION = convention()
     TYPE = ui.field("Type field", help=TYPE_HELP).optional()
     BY_TYPE = ui.boolean(
-        "Keep types apart", True, help="Untick to treat all planes as one type, and all lines as one."
+        "Keep types apart",
+        True,
+        help="Untick to treat all planes as one type, and all lines as one.",
     ).advanced()
     CONVENTION_FIELD = (
         ui.field(
@@ -132,8 +138,10 @@ class ReadsOrientations(ui.Algorithm):
     LINE_TYPES = line_types()
     RAKE_FORM = rake_form()
 
-    def read_survey(self, progress: ui.Progress, weight: str | None = None) -> Survey:
-        """Read the input, report the rows that are left out, and write them to `REJECTED`."""
+    def read_survey(
+        self, progress: ui.Progress, weight: str | None = None, source: ui.Features | None = None
+    ) -> Survey:
+        """Read `source`, or else the input. Bad rows are reported, and written to `REJECTED`."""
         from ...core.orientations.columns import Choices
         from ...core.orientations.reading import read_orientations
 
@@ -148,8 +156,9 @@ class ReadsOrientations(ui.Algorithm):
             rakes=self.RAKE_FORM or "",
             by_type=self.BY_TYPE,
         )
-        table = self.INPUT.table().rename_axis("feature")
-        reading = read_orientations(table, choices, self.INPUT.name, progress.part(0, 0))
+        source = source or self.INPUT
+        table = source.table().rename_axis("feature")
+        reading = read_orientations(table, choices, source.name, progress.part(0, 0))
         reasons = reading.rejected.set_axis(table.index[reading.rejected.index])
-        write_rejected(vars(self).get("REJECTED"), self.INPUT, reasons)
-        return Survey(self.INPUT, table, reading)
+        write_rejected(vars(self).get("REJECTED"), source, reasons)
+        return Survey(source, table, reading)

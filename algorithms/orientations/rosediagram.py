@@ -71,12 +71,22 @@ class RoseContent(ui.Algorithm):
         help="Empty cells keep their defaults. Show: Nothing leaves a type undrawn. Colour: red or "
         "#d55e00.",
     ).advanced()
-    RING_STEP = ui.number(
-        "Ring spacing (%)", None, 0.5, 100, help="If empty, it suits the data."
-    ).optional().advanced()
-    RING_LABELS = ui.number(
-        "Azimuth of the ring labels", None, 0, 360, help="If empty, where the petals are shortest."
-    ).optional().advanced()
+    RING_STEP = (
+        ui.number("Ring spacing (%)", None, 0.5, 100, help="If empty, it suits the data.")
+        .optional()
+        .advanced()
+    )
+    RING_LABELS = (
+        ui.number(
+            "Azimuth of the ring labels",
+            None,
+            0,
+            360,
+            help="If empty, where the petals are shortest.",
+        )
+        .optional()
+        .advanced()
+    )
 
 
 class RoseDiagram(MakesPlots, RoseContent):
@@ -98,7 +108,7 @@ class RoseDiagram(MakesPlots, RoseContent):
     OUTPUT = ui.figure_output("Rose diagram", help="The plot of all the data.")
     STATISTICS = ui.table_output(
         "Statistics",
-        help="For each type, a row for all its data (set 0) and one for each MEAD set: the mean, R, "
+        help="For each type, a row for all its data (set 0) and for each MEAD set: the mean, R, "
         "the circular deviation, the 95% interval of the mean, and Rayleigh's test.",
     ).optional()
     LOG = log_output()

@@ -13,7 +13,9 @@ METHODS_HELP = (
 )
 
 
-def set_count(help: str = "How many sets to find in each type. 0 lets the data decide.") -> ui.Parameter[int]:
+def set_count(
+    help: str = "How many sets to find in each type. 0 lets the data decide.",
+) -> ui.Parameter[int]:
     return ui.integer("Number of sets", 0, 0, MOST_SETS, help=help)
 
 

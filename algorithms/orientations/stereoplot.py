@@ -44,7 +44,7 @@ class StereoplotContent(ReadsOrientations):
     STYLES = ui.rows(
         "Styles by type",
         options.TYPE_COLUMNS,
-        help="Empty cells keep their defaults. Show: Poles, Great circles, Both or Nothing. Colour: "
+        help="Empty cells keep defaults. Show: Poles, Great circles, Both or Nothing. Colour: "
         "red or #d55e00. Symbol: circle, square, triangle, diamond, star, plus or cross. Line: "
         "solid, dashed, dotted or dashdot. Sizes are in points.",
     ).advanced()
@@ -62,11 +62,11 @@ class StereoplotContent(ReadsOrientations):
         "Contour style", ("Filled", "Lines"), help="Bands of colour, or lines."
     ).advanced()
     COLOUR_MAP = ui.text(
-        "Contour colours", "YlOrBr", help="A Matplotlib colour map, such as Greys, Blues or viridis."
+        "Contour colours",
+        "YlOrBr",
+        help="A Matplotlib colour map, such as Greys, Blues or viridis.",
     ).advanced()
-    TRANSPARENCY = ui.number(
-        "Contour transparency (%)", 0, 0, 100, help="0 is opaque."
-    ).advanced()
+    TRANSPARENCY = ui.number("Contour transparency (%)", 0, 0, 100, help="0 is opaque.").advanced()
     COLOUR_BAR = ui.boolean("Colour bar", True, help="The scale of the contours.").advanced()
     AZIMUTH_TOLERANCE = searching.azimuth_tolerance()
     INCLINATION_TOLERANCE = searching.inclination_tolerance()
@@ -78,7 +78,7 @@ class StereoplotContent(ReadsOrientations):
     ANALYSIS_TABLE = ui.rows(
         "Analyses with their own settings",
         options.ANALYSIS_COLUMNS,
-        help="A row for each further analysis, to compare settings or treat types differently. Only "
+        help="A row for each further analysis, to compare settings or treat types apart. Only "
         "Method is needed: an empty Type means each type, and other empty cells take the settings "
         "above.",
     ).advanced()
@@ -109,8 +109,8 @@ class Stereoplot(MakesPlots, StereoplotContent):
     NET_POINTS = ui.table_output(
         "Poles and lines as a layer",
         ui.POINTS,
-        help="The net's points, set beside the data on the map. Each holds the id of its feature in "
-        "source_fid: lasso some, and Select by orientation selects their stations.",
+        help="The net's points, beside the data on the map. Each holds its feature's id in "
+        "source_id: lasso some, and Select by orientation selects their stations.",
     ).optional()
     NET_LINES = ui.table_output(
         "Net as a layer", ui.LINES, help="The rim, the grid and the great circles for those points."

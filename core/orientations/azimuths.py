@@ -12,10 +12,10 @@ from ..errors import InputError
 from ..progress import Progress
 from .circular import Azimuths
 from .columns import Choices, exact_names, find_convention, find_type
-from .reading import read_types, read_weights
-from .traces import Geometries, long_axes, segments
 from .notation import convention_of, each_distinct, read_angles, split_pairs
+from .reading import read_types, read_weights
 from .rejections import Rejections
+from .traces import Geometries, long_axes, segments
 from .vectors import Floats, wrap
 
 
@@ -93,7 +93,9 @@ def _written(
     if convention:
         written = each_distinct(table[convention], convention_of, "U3")
         if "DD" in written and "RHR" in written:
-            progress.info("The rows mix strikes and dip directions, so all planes show their strike.")
+            progress.info(
+                "The rows mix strikes and dip directions, so all planes show their strike."
+            )
             values = values - 90 * (written == "DD")
         elif "DD" in written:
             progress.info(f"The azimuths of the planes in '{column}' are dip directions.")

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..progress import Progress
+from .pooling import pool
 from .statistics import relative
-from .vectors import Floats, axial_angle, unit
+from .vectors import Floats, unit
 
 # The exponential kernel is dropped where it has fallen to exp(-14), under a millionth.
 _TAIL = 14
@@ -121,7 +122,7 @@ def density_grid(
     return Density(nodes, values, "standard deviations, σ", sigma)
 
 
-def density_peaks(density: Density, limit: int = 6, apart: float = 15) -> list[Peak]:
+def density_peaks(density: Density, vectors: Floats, limit: int = 6, apart: float = 15) -> list[Peak]:
     """The highest point, then the other summits that stand clear of it, highest first.
 
     A lesser summit is half as high again as uniform data would be, is `apart` degrees from any
@@ -133,22 +134,19 @@ def density_peaks(density: Density, limit: int = 6, apart: float = 15) -> list[P
     around = [padded[i : i + size, j : j + size].ravel() for i in range(3) for j in range(3)]
     floor = min(max(1.5 * density.uniform, values.max() / 10), values.max())
     summits = np.flatnonzero((values >= np.max(around, axis=0)) & (values >= floor))
-    summits = summits[np.argsort(-values[summits], kind="stable")]
+    # Plain counts have flat tops. There the peak is the node closest to the data.
+    cells, counts = pool(vectors, np.ones(len(vectors)), 8)
+    blocks = np.array_split(nodes[summits], len(summits) // 2000 + 1)
+    closeness = np.concatenate([np.exp(20 * np.abs(block @ cells.T)) @ counts for block in blocks])
+    summits = summits[np.lexsort((-closeness, -values[summits]))]
 
     peaks: list[Peak] = []
     while len(summits) and len(peaks) < limit:
         top, height = nodes[summits[0]], values[summits[0]]
-        cosines = nodes @ top
-        near = np.abs(cosines) > np.cos(np.radians(apart))
+        near = np.abs(nodes @ top) > np.cos(np.radians(apart))
         summits = summits[~near[summits]]
-        if values[near].max() > height:
-            continue
-        # Plain counts have flat tops, whose middle is the peak.
-        flat = near & (values == height)
-        top = unit(np.sign(cosines[flat]) @ nodes[flat])
-        if all(
-            axial_angle(top, peak.vector) > apart
-            and _lowest_between(density, top, peak.vector) < 0.8 * height
+        if values[near].max() <= height and all(
+            _lowest_between(density, top, peak.vector) < 0.8 * height
             for peak in peaks
         ):
             peaks.append(Peak(top, float(height)))

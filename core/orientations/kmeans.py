@@ -22,7 +22,9 @@ def kmeans_labels(
         _settle(points, totals, _spread_centres(points, totals, count, random), 100, progress)
         for _ in progress.over(range(_RESTARTS))
     ]
-    best = max(tries, key=lambda centres: round(totals @ ((points @ centres.T) ** 2).max(axis=1), 9))
+    best = max(
+        tries, key=lambda centres: round(totals @ ((points @ centres.T) ** 2).max(axis=1), 9)
+    )
     return _nearest(vectors, _settle(vectors, weights, best, 5, progress))
 
 

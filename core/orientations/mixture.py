@@ -129,7 +129,9 @@ def _grow(
     return fits, int(np.flatnonzero(np.array(scores) >= max(scores) - margin)[-1])
 
 
-def _fit(mixture: _Mixture, points: Floats, weights: Floats, round_data: float) -> tuple[_Mixture, float]:
+def _fit(
+    mixture: _Mixture, points: Floats, weights: Floats, round_data: float
+) -> tuple[_Mixture, float]:
     """The mixture after expectation-maximisation, and its log-likelihood."""
     n = weights.sum()
     products = np.einsum("ni,nj->nij", points, points).reshape(-1, 9)

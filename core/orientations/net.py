@@ -28,9 +28,9 @@ from matplotlib.ticker import MaxNLocator
 
 from ..figures import FAINT, INK, MUTED
 from .density import Density, grid_nodes
+from .options import SCHMIDT
 from .page import Page, add_legend, disc, save_plot
 from .plot_files import Place
-from .options import SCHMIDT
 from .projection import graticule, project
 from .vectors import Floats, downward, unit
 

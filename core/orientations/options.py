@@ -1,7 +1,11 @@
 """The names of the choices. Dialogs are built from these, so this imports nothing."""
 
 CONVENTIONS = ("RHR", "DD", "TP")
-RAKE_FORMS = FROM_STRIKE, AKI_RICHARDS, TREND = ("Down from the strike", "Aki and Richards", "Trend")
+RAKE_FORMS = FROM_STRIKE, AKI_RICHARDS, TREND = (
+    "Down from the strike",
+    "Aki and Richards",
+    "Trend",
+)
 SET_METHODS = ("Axial", "MEAD", "MEAD+Fisher", "K-means")
 BINGHAM = "Bingham"
 DENSITY_METHODS = ("Exponential Kamb", "Linear Kamb", "Inverse-square Kamb", "Kamb", "Schmidt 1%")

@@ -8,7 +8,7 @@ from .vectors import Floats, unit
 
 
 def pool(vectors: Floats, weights: Floats, cell: float) -> tuple[Floats, Floats]:
-    """The mean direction and total weight of the data in each cube of a grid `cell` degrees wide."""
+    """The mean direction and total weight in each cube of a grid `cell` degrees wide."""
     reach = int(np.ceil(1 / np.radians(cell)))
     cubes = np.rint(vectors * reach).astype(np.intp) + reach
     keys = np.ravel_multi_index(tuple(cubes.T), (2 * reach + 1,) * 3)

@@ -9,7 +9,6 @@ from .statistics import Ellipse
 from .vectors import TINY, Floats, downward, perpendiculars, unit
 
 
-
 def project(vectors: Floats, projection: str = SCHMIDT) -> Floats:
     """The x and y of unit axes on the equal-area (Schmidt) or the equal-angle (Wulff) net."""
     v = downward(vectors)

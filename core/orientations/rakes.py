@@ -15,13 +15,12 @@ from .rejections import Rejections
 from .vectors import Floats, rake_vectors
 
 
-
 def read_rakes(strike: Floats, dip: Floats, cells: pd.Series, form: str = "") -> tuple[Floats, str]:
     """Rakes down from the right-hand-rule strike, and the form in which bare numbers were read.
 
     `80E` is measured from the eastern end of the strike. A bare number is read in `form`. With none
-    given, negative numbers show Aki and Richards's, and bare numbers among lettered ones are trends,
-    as in Angelier (1979). Otherwise the form is unknown (""). A rake that is unreadable is NaN.
+    given, negative numbers show Aki and Richards's, and bare numbers among lettered ones are
+    trends, as in Angelier (1979). Otherwise the form is unknown (""). An unreadable rake is NaN.
     """
     angles = read_angles(cells)
     value, lettered = angles.values, np.isfinite(angles.letters)

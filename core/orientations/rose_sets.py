@@ -40,7 +40,7 @@ def read_rose_settings(
     tolerance: float,
     arrows: bool,
 ) -> dict[str, RoseSettings]:
-    """Each type's settings: its row of the table, and the given values for what that leaves empty."""
+    """Each type's settings: its row of the table, and the given values for empty cells."""
     rows = rows_by_type(table, columns, types)
     return {
         name: RoseSettings(

@@ -15,7 +15,6 @@ from .statistics import Fisher, eigen, fisher, relative
 from .vectors import Floats, line_vectors, pole_vectors
 
 
-
 @dataclass(frozen=True)
 class Search:
     """How to look for sets. A `count` of 0 lets the data decide; the others are percentages."""

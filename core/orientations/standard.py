@@ -45,7 +45,7 @@ def added_fields(
 
 
 def with_fields(table: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
-    """The table's rows, repeated as in the index of `added`, with those columns in place of theirs."""
+    """The table's rows as in the index of `added`, whose columns replace any of the same name."""
     new = {name.casefold() for name in added}
     old = table.loc[added.index, [name for name in table if name.casefold() not in new]]
     # A GeoPackage takes a field called fid for its key, which may not repeat.

@@ -10,7 +10,6 @@ from .traces import Geometries
 from .vectors import Floats
 
 
-
 def centroid(xy: Floats, geographic: bool) -> tuple[float, float] | None:
     """The mean position, or None if there are none. Longitudes may straddle 180 degrees."""
     x, y = xy[np.isfinite(xy).all(axis=1)].T
@@ -44,5 +43,7 @@ def members(groups: dict[str, Indices], rows: Indices) -> dict[str, Indices]:
         start = np.searchsorted(rows, own)
         count = np.searchsorted(rows, own, "right") - start
         if count.any():
-            found[name] = np.repeat(start + count - np.cumsum(count), count) + np.arange(count.sum())
+            found[name] = np.repeat(start + count - np.cumsum(count), count) + np.arange(
+                count.sum()
+            )
     return found

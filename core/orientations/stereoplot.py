@@ -145,7 +145,9 @@ def _contours(
 ) -> Outcome:
     chosen = [fabric for fabric in fabrics if fabric.name in contouring.types]
     if not contouring.types:
-        chosen = fabrics if contouring.each_type else [f for f in fabrics if not f.is_line] or fabrics
+        chosen = (
+            fabrics if contouring.each_type else [f for f in fabrics if not f.is_line] or fabrics
+        )
     kinds = [[fabric for fabric in chosen if fabric.is_line == kind] for kind in (False, True)]
     pools = [[f] for f in chosen] if contouring.each_type else [kind for kind in kinds if kind]
 
@@ -170,6 +172,6 @@ def _contours(
             {"type": names, "kind": first.kind, "analysis": method, "set": number, "n": len(data)}
             | attitude_columns(peak.vector, first.is_line)
             | {"density": peak.value}
-            for number, peak in enumerate(density_peaks(density), 1)
+            for number, peak in enumerate(density_peaks(density, data.vectors), 1)
         ]
     return Outcome(layers, rows)

@@ -35,7 +35,9 @@ def coordinates(table: pd.DataFrame, x: str, y: str, name: str) -> tuple[Floats,
     """Each row's x and y (NaN where missing), and whether they are named longitude and latitude."""
     columns = [find_column(table, chosen) for chosen in (x, y)] if x or y else []
     if None in columns:
-        raise InputError(f"Choose both coordinate columns from those of {name}: {listing(table, 30)}.")
+        raise InputError(
+            f"Choose both coordinate columns from those of {name}: {listing(table, 30)}."
+        )
     named = [[find_column(table, *words) for words in pair] for pair in (_DEGREES, _GRID)]
     for pair in [columns] if columns else [pair for pair in named if None not in pair]:
         xy = np.stack([to_numbers(table[column]) for column in pair], axis=1)

@@ -78,6 +78,6 @@ def perpendiculars(axes: ArrayLike) -> tuple[Floats, Floats]:
 
 
 def attitude_text(vector: ArrayLike, is_line: bool) -> str:
-    """`123/02`: the trend and plunge of a line, or the strike and dip of the plane with this pole."""
+    """`123/02`: a line's trend and plunge, or the strike and dip of the plane with this pole."""
     azimuth, dip = trend_plunge(vector) if is_line else strike_dip(vector)
     return f"{round(float(azimuth)) % 360:03d}/{round(float(dip)):02d}"

@@ -30,7 +30,9 @@ def test_rayleighs_test_rejects_one_uniform_sample_in_twenty():
 def test_the_interval_holds_the_true_mean_19_times_in_20():
     samples = np.random.default_rng(0).normal(90, 20, (1000, 80))
     summaries = [azimuths(sample, True).summary() for sample in samples]
-    assert np.mean([abs(s.mean - 90) < s.interval for s in summaries]) == pytest.approx(0.95, abs=0.02)
+    assert np.mean([abs(s.mean - 90) < s.interval for s in summaries]) == pytest.approx(
+        0.95, abs=0.02
+    )
 
 
 def test_cutting_traces_into_more_segments_adds_no_evidence():
@@ -40,7 +42,9 @@ def test_cutting_traces_into_more_segments_adds_no_evidence():
 
 
 def test_segments_do_not_bridge_parts_or_count_repeated_vertices():
-    lines = shapely.from_wkt(["MULTILINESTRING((0 0,0 0,0 2),(5 5,8 5))", None, "LINESTRING(0 0,-1 0)"])
+    lines = shapely.from_wkt(
+        ["MULTILINESTRING((0 0,0 0,0 2),(5 5,8 5))", None, "LINESTRING(0 0,-1 0)"]
+    )
     assert [a.tolist() for a in segments(lines, False)] == [[0, 90, 270], [2, 3, 1], [0, 0, 2]]
 
 
@@ -57,4 +61,6 @@ def test_long_axes_of_rectangles_far_from_the_origin_and_none_for_a_square():
     slab = shapely.box(5e5, 7e6, 5e5 + 1, 7e6 + 4)
     holed = shapely.box(0, 0, 10, 10).difference(shapely.box(4, 1, 6, 9))
     shapes = [affinity.rotate(slab, -30), shapely.box(0, 0, 2, 2), None, slab.reverse(), holed]
-    assert long_axes(np.array(shapes), False) == pytest.approx([30, np.nan, np.nan, 0, 90], nan_ok=True)
+    assert long_axes(np.array(shapes), False) == pytest.approx(
+        [30, np.nan, np.nan, 0, 90], nan_ok=True
+    )

@@ -32,13 +32,16 @@ def test_a_node_at_right_angles_to_a_datum_counts_it_once():
 def test_a_weight_counts_as_that_many_data(method):
     a, b, c = line_vectors([10, 130, 250], [20, 50, 5])
     weighted = density_grid(np.array([a, b, c]), method, weights=np.array([4.0, 2, 0]), size=40)
-    assert weighted.values == pytest.approx(density_grid(np.array([a, a, b]), method, size=40).values)
+    assert weighted.values == pytest.approx(
+        density_grid(np.array([a, a, b]), method, size=40).values
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_each_cluster_is_one_peak_even_across_the_rim(method):
     centres = line_vectors([70, 200], [0, 50])
     scatter = np.random.default_rng(1).normal(0, 0.07, (300, 3))
-    peaks = density_peaks(density_grid(unit(np.repeat(centres, [200, 100], 0) + scatter), method))
+    vectors = unit(np.repeat(centres, [200, 100], 0) + scatter)
+    peaks = density_peaks(density_grid(vectors, method), vectors)
     assert len(peaks) == 2
     assert axial_angle([peak.vector for peak in peaks], centres).max() < 3

@@ -5,7 +5,7 @@ import pytest
 from lithoscope.core.errors import InputError
 from lithoscope.core.orientations.columns import Choices
 from lithoscope.core.orientations.reading import read_orientations
-from lithoscope.core.orientations.vectors import trend_plunge, rake_vectors
+from lithoscope.core.orientations.vectors import rake_vectors, trend_plunge
 
 
 def read(text, **choices):
@@ -119,8 +119,12 @@ def test_a_rake_is_measured_from_its_lettered_end():
 def test_bare_rakes_wait_for_their_convention():
     text = "strike|dip|rake\n0|60|30"
     assert len(attitudes(text)) == 1
-    assert attitudes(text, rakes="Down from the strike")[1][:2] == trend_plunge(rake_vectors(0, 60, 30))
-    assert attitudes(text, rakes="Aki and Richards")[1][:2] == trend_plunge(rake_vectors(0, 60, 150))
+    assert attitudes(text, rakes="Down from the strike")[1][:2] == trend_plunge(
+        rake_vectors(0, 60, 30)
+    )
+    assert attitudes(text, rakes="Aki and Richards")[1][:2] == trend_plunge(
+        rake_vectors(0, 60, 150)
+    )
 
 
 def test_types_keep_their_text_and_ignore_case():
@@ -136,11 +140,23 @@ def test_a_missing_field_is_named():
 def test_random_cells_give_a_reading_or_a_message():
     random = np.random.default_rng(0)
     pieces = [*"NSEW/,.-° 0159", "45", "120", "DD", "L", "inf", "1e999", "nan", "²", "٣"]
-    names = ["strike", "dip", "azimuth", "rake", "method", "type", "Column 1", "Column 2", "dip_dir"]
+    names = [
+        "strike",
+        "dip",
+        "azimuth",
+        "rake",
+        "method",
+        "type",
+        "Column 1",
+        "Column 2",
+        "dip_dir",
+    ]
     outcomes = set()
     for _ in range(250):
         columns = random.choice(names, random.integers(1, 8), replace=False)
-        cells = [["".join(random.choice(pieces, random.integers(3))) for _ in columns] for _ in "12345"]
+        cells = [
+            ["".join(random.choice(pieces, random.integers(3))) for _ in columns] for _ in "12345"
+        ]
         try:
             data = read_orientations(pd.DataFrame(cells, columns=columns), Choices(), "x").data
         except InputError:

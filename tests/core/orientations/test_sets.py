@@ -64,7 +64,9 @@ def test_row_order_changes_nothing(method, scale):
     exact = synthetic(np.array([40, 30, 30]) * scale, 15 * scale)
     data = Orientations.planes(exact.azimuth.round(), exact.dip.round())
     order = np.random.default_rng(1).permutation(len(data))
-    first, second = (set_numbers(find_sets(d, Search(method)), len(d)) for d in (data, data.take(order)))
+    first, second = (
+        set_numbers(find_sets(d, Search(method)), len(d)) for d in (data, data.take(order))
+    )
     assert np.array_equal(first[order], second)
 
 

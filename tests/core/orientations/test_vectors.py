@@ -35,7 +35,9 @@ def test_a_rake_of_90_is_the_dip_line():
 
 
 def test_planes_and_lines_of_one_type_are_kept_apart():
-    both = Orientations.join([Orientations.planes([1, 2], [5, 5], "F"), Orientations.lines(3, 4, "F")])
+    both = Orientations.join(
+        [Orientations.planes([1, 2], [5, 5], "F"), Orientations.lines(3, 4, "F")]
+    )
     assert [(f.label, len(f.data)) for f in both.by_type()] == [("F (planes)", 2), ("F (lines)", 1)]
 
 
