@@ -158,7 +158,7 @@ def _pairs_by_content(table: pd.DataFrame) -> list[Pair]:
         if len(joined) == 1:
             return [_single_column(joined[0])]
         return [replace(_single_column(column), label=column) for column in joined]
-    highest = {}
+    highest: dict[str, float] = {}
     for column in filter(_is_unnamed, table):
         angles = read_angles(table[column])
         values = angles.values[np.abs(angles.values) <= 720]

@@ -122,7 +122,9 @@ def density_grid(
     return Density(nodes, values, "standard deviations, σ", sigma)
 
 
-def density_peaks(density: Density, vectors: Floats, limit: int = 6, apart: float = 15) -> list[Peak]:
+def density_peaks(
+    density: Density, vectors: Floats, limit: int = 6, apart: float = 15
+) -> list[Peak]:
     """The highest point, then the other summits that stand clear of it, highest first.
 
     A lesser summit is half as high again as uniform data would be, is `apart` degrees from any
@@ -146,8 +148,7 @@ def density_peaks(density: Density, vectors: Floats, limit: int = 6, apart: floa
         near = np.abs(nodes @ top) > np.cos(np.radians(apart))
         summits = summits[~near[summits]]
         if values[near].max() <= height and all(
-            _lowest_between(density, top, peak.vector) < 0.8 * height
-            for peak in peaks
+            _lowest_between(density, top, peak.vector) < 0.8 * height for peak in peaks
         ):
             peaks.append(Peak(top, float(height)))
     return peaks

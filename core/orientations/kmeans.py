@@ -23,7 +23,7 @@ def kmeans_labels(
         for _ in progress.over(range(_RESTARTS))
     ]
     best = max(
-        tries, key=lambda centres: round(totals @ ((points @ centres.T) ** 2).max(axis=1), 9)
+        tries, key=lambda centres: np.round(totals @ ((points @ centres.T) ** 2).max(axis=1), 9)
     )
     return _nearest(vectors, _settle(vectors, weights, best, 5, progress))
 
@@ -49,7 +49,7 @@ def _settle(
     points: Floats, weights: Floats, centres: Floats, rounds: int, progress: Progress
 ) -> Floats:
     products = np.einsum("n,ni,nj->ijn", weights, points, points, order="C").reshape(9, -1)
-    previous = np.empty(0)
+    previous = np.empty(0, np.intp)
     for _ in range(rounds):
         progress.check()
         labels = _nearest(points, centres)

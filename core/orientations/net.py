@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib import colormaps
@@ -66,7 +66,7 @@ class Points:
             cells = np.rint(xy * 400) @ [1, 1000]
             xy = xy[np.unique(cells, return_index=True)[1]]
         stroked = self.hollow or self.symbol in "+x"
-        look = {
+        look: dict[str, Any] = {
             "linestyle": "none",
             "marker": self.symbol,
             "markerfacecolor": "none" if self.hollow else self.colour,
@@ -90,7 +90,11 @@ class Curves:
     zorder: float = 3
 
     def draw(self, axes: Axes, projection: str) -> Artist:
-        look = {"color": self.colour, "linewidth": self.width, "linestyle": self.style}
+        look: dict[str, Any] = {
+            "color": self.colour,
+            "linewidth": self.width,
+            "linestyle": self.style,
+        }
         paths = [project(path, projection) for path in self.paths]
         lines = LineCollection(paths, alpha=self.opacity, zorder=self.zorder, **look)
         lines.set_rasterized(len(paths) > _MOST_AS_SHAPES / 10)
@@ -158,8 +162,8 @@ class Contours:
 
     def shades(self) -> Floats:
         ramp = colormaps.get_cmap(self.colours)
-        span = (0.1, 0.8) if self.filled else (0.4, 1)
-        return ramp(np.linspace(*span, len(self.levels) - 1), alpha=self.opacity)
+        palest, darkest = (0.1, 0.8) if self.filled else (0.4, 1.0)
+        return ramp(np.linspace(palest, darkest, len(self.levels) - 1), alpha=self.opacity)
 
     def draw(self, axes: Axes, projection: str) -> None:
         x, y = project(self.density.nodes, projection).transpose(2, 0, 1)
