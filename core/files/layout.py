@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 SPACES = " "
 
-# A cell that starts as a number does: 12, -0,5, 61S, 120/35, N30E.
-_MEASUREMENT = re.compile(r"\s*([-+−]?[.,]?\d|[NS]\s*\d+[^a-z]*[EW]\s*$)", re.IGNORECASE)
+# A cell that starts as a number does: 12, -0,5, 61S, 120/35, N30E, N30E/45SE.
+_MEASUREMENT = re.compile(r"\s*([-+−]?[.,]?\d|[NS]\s*\d+[^a-z]*[EW](\s*$|[\s/]+\d))", re.IGNORECASE)
 _UNIT = re.compile(r"|[(\[].*[)\]]|deg(rees)?|°|(wt ?)?%")
 _DECIMAL_COMMA = re.compile(r"[^,]*\d,\d[^,]*")
 
