@@ -1,6 +1,9 @@
 """From element maps to a mineral map."""
 
 from ..framework import Algorithm
+from .classifyfromareas import ClassifyFromAreas
 
 NAME = "Classification"
-ALGORITHMS: list[type[Algorithm]] = []
+ALGORITHMS: list[type[Algorithm]] = [
+    ClassifyFromAreas,
+]

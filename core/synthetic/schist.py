@@ -63,7 +63,7 @@ def garnet_schist(shape: tuple[int, int] = (400, 512), seed: int = 0, dwell: flo
 def _garnets(
     rows: np.ndarray, columns: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Distance from the nearest garnet's centre in its radii, and how far it pushes the foliation."""
+    """Distance from the nearest garnet's centre in its radii, and its push on the foliation."""
     radius, push = np.full(rows.shape, np.inf, np.float32), np.zeros_like(rows)
     extent = np.array(rows.shape) / FINE
     counts = np.maximum(np.round(extent / _GARNET_SPACING), 1).astype(int)
@@ -100,7 +100,7 @@ def _add_grain(
 def training_squares(
     section: Section, rng: np.random.Generator, per_phase: int = 5
 ) -> list[tuple[str, int, int, int]]:
-    """Squares inside each phase, 5 pixels wide where they fit: name, top row, left column, width."""
+    """Squares inside each phase, 5 pixels wide where they fit: name, top, left and width."""
     squares = []
     for position, name in enumerate(section.names):
         pure = (section.truth == position) & (section.purity == 1)

@@ -1,0 +1,82 @@
+"""What every classifier of a stack shares."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import framework as ui
+
+if TYPE_CHECKING:
+    from ...core.classification.classifier import Classifier
+    from ...core.rasters.stack import Stack
+
+
+class StackPart(ui.Algorithm):
+    """Works on a stack, or on the part of it inside some phases or a mask."""
+
+    INPUT = ui.stack(help="The element maps, as made by Import element maps.")
+    PARENT_MAP = (
+        ui.mineral_map(
+            "Work inside phases of this map",
+            help="To find sub-phases or zones: a mineral map of the same area.",
+        )
+        .optional()
+        .advanced()
+    )
+    PHASES = ui.names("Phases to work inside", help="Classes of that map, such as Grt.").advanced()
+    MASK = (
+        ui.stack("Work inside this mask", help="Pixels where this raster is 0 are left out.")
+        .optional()
+        .advanced()
+    )
+
+    def chosen_part(self) -> Stack:
+        """The stack, with no data outside the chosen phases and mask."""
+        from ...core.rasters.regions import in_mask, in_phases
+
+        stack = self.INPUT
+        for other in filter(None, (self.PARENT_MAP, self.MASK)):
+            stack.grid.require_aligned(other.grid, stack.name, other.name)
+        if bool(self.PARENT_MAP) != bool(self.PHASES):
+            raise ui.InputError("To work inside phases, give both the mineral map and the phases.")
+        if self.PARENT_MAP:
+            stack = stack.within(in_phases(self.PARENT_MAP, self.PHASES))
+        return stack.within(in_mask(self.MASK)) if self.MASK else stack
+
+
+class StackClassifier(StackPart):
+    """Makes a mineral map and a confidence map."""
+
+    THRESHOLD = ui.number(
+        "Confidence threshold",
+        0,
+        0,
+        1,
+        help="Pixels less confident than this are left unclassified (_ND_). With 0 every pixel "
+        "keeps its best class, and Apply threshold can set one later.",
+    )
+    OUTPUT = ui.raster_output("Mineral map", help="The class of each pixel.")
+    CONFIDENCE = ui.raster_output(
+        "Confidence", help="How sure each pixel's class is, from 0 to 1."
+    ).optional(made_by_default=True)
+
+    def classify(
+        self, stack: Stack, classifier: Classifier, progress: ui.Progress
+    ) -> dict[str, int]:
+        """Write both maps, and return the pixels of each class."""
+        from ...core.classification.classifier import classify_stack
+
+        return classify_stack(
+            stack, classifier, self.OUTPUT, self.CONFIDENCE, self.THRESHOLD, progress
+        )
+
+
+def bands() -> ui.Parameter[list[str]]:
+    return ui.names("Bands to use", help="Such as Si, Al, Fe. Empty uses them all.").advanced()
+
+
+def coordinates() -> ui.Parameter[bool]:
+    return ui.boolean(
+        "Use pixel coordinates",
+        help="Adds each pixel's row and column as two more bands, so that near pixels are alike.",
+    ).advanced()

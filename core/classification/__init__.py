@@ -1,0 +1,1 @@
+"""Supervised classification of a stack, from labelled pixels."""

@@ -1,0 +1,63 @@
+"""Minerals come in grains: a Potts prior over each pixel's eight neighbours, by mean field."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .classifier import Prediction
+
+PASSES = 5  # each reaches one pixel further, so this is also the halo
+
+# Log-odds that a neighbour lends its class, across a side. A corner lends half. Two pixels' width
+# of lamella then has more support than its host, and is kept.
+_SIDE = 1.15
+_REVISED_AT = 2
+# Mean field counts a pixel's evidence again in its neighbours' support, which this undoes.
+_TEMPERATURE = 1.7
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Probabilities from (classes, ...) log scores."""
+    shares = scores - scores.max(axis=0)
+    np.maximum(shares, -50, out=shares)  # smaller numbers would be denormal, and slow
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=0)
+    return shares
+
+
+def _neighbours(shares: np.ndarray) -> np.ndarray:
+    """How many neighbours have each class, a corner counting half: 6 inside a grain."""
+    count = np.empty_like(shares)
+    padded = np.zeros(np.add(shares.shape[1:], 2), shares.dtype)
+    for plane, total in zip(shares, count, strict=True):
+        padded[1:-1, 1:-1] = plane
+        beside = padded[:, :-2] + padded[:, 2:]
+        above_or_below = padded[:, 1:-1] + 0.5 * beside
+        np.add(above_or_below[:-2], above_or_below[2:], out=total)
+        total += beside[1:-1]
+    return count
+
+
+def in_context(
+    log_likelihood: np.ndarray,
+    valid: np.ndarray,
+    revise: Callable[[np.ndarray, np.ndarray], None] | None = None,
+) -> Prediction:
+    """Each pixel's class and its probability, from (classes, rows, columns) log-likelihoods.
+
+    Pixels that are not `valid` lend no support. Once the grains have taken shape,
+    `revise(log_likelihood, neighbours)` may change the likelihoods in place.
+    """
+    scores = log_likelihood
+    for step in range(PASSES):
+        shares = softmax(scores)
+        if not valid.all():
+            shares *= valid
+        scores = _neighbours(shares)
+        if revise and step == _REVISED_AT:
+            revise(log_likelihood, scores)
+        scores *= _SIDE
+        scores += log_likelihood
+    return scores.argmax(axis=0), softmax(scores / _TEMPERATURE).max(axis=0)
