@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from itertools import cycle, repeat
 from typing import TYPE_CHECKING
 
 from .. import framework as ui
@@ -7,6 +8,8 @@ from . import shared
 
 if TYPE_CHECKING:
     from ...core.datasets.building import Sample
+    from ...core.rasters.mineral_map import MineralMap
+    from ...core.rasters.stack import Stack
 
 
 class BuildDataset(ui.Algorithm):
@@ -86,12 +89,12 @@ class BuildDataset(ui.Algorithm):
         writers = [DatasetWriter(self.OUTPUT, self.CSV_STYLE)]
         if self.PARTS:
             writers.append(DatasetWriter(self.PARTS / self.OUTPUT.name, self.CSV_STYLE, True))
-        pixels = 0
+        tallies = []
         for part in build_dataset(self._samples(progress), selection, progress):
             for writer in writers:
                 writer.write(part, progress)
-            pixels += part.counts()
-        counts = count_table(part).assign(pixels=pixels)
+            tallies.append(part.counts())
+        counts = count_table(part).assign(pixels=sum(tallies))
         self.PIXELS = shared.show_counts(counts, self.COUNTS, progress)
 
     def _samples(self, progress: ui.Progress) -> list[Sample]:
@@ -111,10 +114,13 @@ class BuildDataset(ui.Algorithm):
                     f"The numbers of stacks ({len(stacks)}) and of {kind} ({len(given)}) differ. "
                     "Give one for each stack, in the same order."
                 )
-        for rasters in (self.MINERAL_MAPS, self.CONFIDENCE_MAPS):
-            for stack, raster in zip(stacks, rasters or (), strict=False):
-                stack.grid.require_aligned(raster.grid, stack.name, raster.name)
-                progress.info(f"{stack.name} goes with {raster.name}.")
+        partners: list[MineralMap | Stack] = [
+            *(self.MINERAL_MAPS or ()),
+            *(self.CONFIDENCE_MAPS or ()),
+        ]
+        for stack, raster in zip(cycle(stacks), partners):
+            stack.grid.require_aligned(raster.grid, stack.name, raster.name)
+            progress.info(f"{stack.name} goes with {raster.name}.")
         if not self.AREAS:
             labels = [Labels.from_map(minerals) for minerals in self.MINERAL_MAPS or ()]
         elif len(stacks) == 1:
@@ -130,6 +136,6 @@ class BuildDataset(ui.Algorithm):
                 "Training areas belong to one stack. Build a dataset for each stack, then join "
                 "them with Merge datasets."
             )
-        confidences = self.CONFIDENCE_MAPS or [None] * len(stacks)
+        confidences = self.CONFIDENCE_MAPS or repeat(None)
         samples = self.SAMPLES or sample_names([stack.source.path for stack in stacks])
         return list(map(Sample, samples, stacks, labels, confidences))

@@ -17,7 +17,12 @@ from ..progress import Progress
 from .dataset import SYNTHETIC, TRAIN, Dataset, concatenate
 from .editing import find_classes
 
-_AVERAGES = {"Minimum": np.min, "Maximum": np.max, "Mean": np.mean, "Median": np.median}
+_AVERAGES: dict[str, Any] = {
+    "Minimum": np.min,
+    "Maximum": np.max,
+    "Mean": np.mean,
+    "Median": np.median,
+}
 
 
 @dataclass(frozen=True)

@@ -102,8 +102,9 @@ class Network:
             loss = -(own @ self.class_weights[part.labels]) / len(rows)
             if loss.requires_grad:
                 loss.backward()
-            logits = logits.detach()
-            right = logits.gather(0, part.labels[None])[0] == logits.amax(0)
+            # Classes that tie, as all do before training, share the credit.
+            likeliest = (logits == logits.detach().amax(0)).float()
+            right = likeliest.gather(0, part.labels[None])[0] / likeliest.sum(0)
             sums += torch.stack([loss.detach(), right.sum() / len(rows)])
         return sums
 

@@ -64,7 +64,7 @@ def _line(model: NDArray, sample: NDArray, weights: NDArray, drift: Drift) -> Dr
 def _match(points: NDArray, cores: Gaussians, owners: NDArray, drift: Drift, fit: bool) -> _Match:
     """Improve `drift` if `fit`, and judge it. Everything is in roots over the noise deviation."""
     bands = len(points)
-    weights = np.ones(len(cores))
+    weights: NDArray = np.ones(len(cores))
     for turn in range(ROUNDS if fit else 3):
         # Doubt about the gain widens each mineral at first; fewer counts do so throughout.
         doubt = (0.2 * 0.6**turn * cores.means) ** 2 if fit else 0 * cores.means

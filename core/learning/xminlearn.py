@@ -34,8 +34,11 @@ SETTINGS = {
 def _load(path: Path) -> Any:
     """Only tensors, plain containers and NumPy's numbers and text get through: nothing is run."""
     array, scalar = np.empty(0).__reduce__()[0], np.float64().__reduce__()[0]
-    safe = [array, scalar, np.ndarray, np.dtype]
-    safe += [(maker, f"numpy.core.multiarray.{maker.__name__}") for maker in (array, scalar)]
+    safe: list[Any] = [array, scalar, np.ndarray, np.dtype]
+    safe += [
+        (array, "numpy.core.multiarray._reconstruct"),
+        (scalar, "numpy.core.multiarray.scalar"),
+    ]
     safe += [type(np.dtype(code)) for code in "?bBhHiIlLqQefdSU"]
     with torch.serialization.safe_globals(safe):
         return torch.load(path, weights_only=True, map_location="cpu")
