@@ -1,6 +1,10 @@
 """Importing, counting, refining and exporting mineral maps."""
 
 from ..framework import Algorithm
+from .applythreshold import ApplyThreshold
+from .editclasses import EditClasses
+from .editpixels import EditPixels
+from .exportmineralmap import ExportMineralMap
 from .modefilter import ModeFilter
 from .refinephase import RefinePhase
 
@@ -8,4 +12,8 @@ NAME = "Mineral maps"
 ALGORITHMS: list[type[Algorithm]] = [
     ModeFilter,
     RefinePhase,
+    EditPixels,
+    EditClasses,
+    ApplyThreshold,
+    ExportMineralMap,
 ]

@@ -1,11 +1,23 @@
 """Importing, exploring and combining element maps."""
 
 from ..framework import Algorithm
+from .composite import Composite
+from .dummymap import DummyMap
 from .elementratio import ElementRatio
+from .exportmaps import ExportMaps
+from .histogram import Histogram
 from .hydraulicityindex import HydraulicityIndex
+from .invertmaps import InvertMaps
+from .makemask import MakeMask
 
 NAME = "X-ray maps"
 ALGORITHMS: list[type[Algorithm]] = [
     ElementRatio,
     HydraulicityIndex,
+    Histogram,
+    Composite,
+    MakeMask,
+    InvertMaps,
+    DummyMap,
+    ExportMaps,
 ]

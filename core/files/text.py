@@ -12,6 +12,7 @@ from charset_normalizer import from_bytes
 from ..errors import InputError
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251"]
+_LIKE_A_FORMULA = "'*[=+@-]"
 
 
 def read_text(path: Path) -> str:
@@ -26,6 +27,16 @@ def read_text(path: Path) -> str:
     if match is None or "\0" in str(match):
         raise InputError(f"{path.name} is not a text file. Save it as CSV or text, in UTF-8.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def guarded(cell: str) -> str:
+    """Text for a CSV, with an apostrophe before what a spreadsheet would run as a formula."""
+    return re.sub(f"^(?={_LIKE_A_FORMULA})", "'", cell)
+
+
+def unguarded(cell: str) -> str:
+    """The text that `guarded` was given."""
+    return re.sub(f"^'(?={_LIKE_A_FORMULA})", "", cell)
 
 
 def file_names(labels: list[str]) -> list[str]:

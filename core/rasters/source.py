@@ -36,6 +36,7 @@ class Source:
             crs = dataset.crs.to_wkt() if dataset.crs else ""
         self.grid = Grid(dataset.width, dataset.height, transform, crs)
         self._masked = [MaskFlags.all_valid not in flags for flags in dataset.mask_flag_enums]
+        self.has_nodata = any(self._masked)
         self._lock = threading.Lock()
 
     def read(self, indexes: Sequence[int], tile: Tile) -> tuple[np.ndarray, np.ndarray | None]:

@@ -78,6 +78,12 @@ class Stack:
     def names(self) -> list[str]:
         return [band.name for band in self.bands]
 
+    @property
+    def exact_float(self) -> np.dtype:
+        """The smaller float type that holds every stored value of these bands exactly."""
+        stored = self.source.dataset.dtypes
+        return np.result_type(np.float32, *(stored[index - 1] for index in self.indexes))
+
     def has(self, name: str) -> bool:
         return name_key(name) in map(name_key, self.names)
 

@@ -1,0 +1,53 @@
+from .. import framework as ui
+
+
+class ExportMineralMap(ui.Algorithm):
+    """Export mineral map
+
+    Saves a mineral map as a figure with legend and scale bar, or as text for other programs: a
+    matrix of names for X-Min Learn, or a matrix of numbers with a table of their names for
+    XMapTools, MATLAB and ImageJ.
+
+    Text has no way to say "not analysed", so those pixels are written as unclassified.
+    """
+
+    key = "exportmineralmap"
+    keywords = "figure, legend, scale bar, ASCII, text matrix, X-Min Learn, XMapTools, translator"
+
+    INPUT = ui.mineral_map(help="The map to export.")
+    CONFIDENCE = ui.stack(
+        "Confidence map", help="Written beside the matrix of names, as NAME_probMap."
+    ).optional()
+    TITLE = ui.text("Title of the figure", help="Leave empty for none.")
+    DPI = ui.integer("Resolution (dpi)", 300, 50, 1200, help="For a PNG figure.").advanced()
+    FIGURE = ui.figure_output("Figure", help="The map, legend and scale bar.").optional(True)
+    OUTPUT = ui.file_output(
+        "Matrix of names", "txt", "gz", help="What X-Min Learn opens as a mineral map."
+    )
+    IDS = ui.file_output(
+        "Matrix of ids", "txt", "gz", help="A number for each pixel; 0 is unclassified."
+    ).optional()
+    NAMES = ui.file_output(
+        "Table of names",
+        "csv",
+        help="The name and colour of each id. If skipped, it goes beside the matrix of ids.",
+    ).optional()
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.exporting.maps import export_confidence, export_ids, export_names
+        from ...core.refining.palette import write_palette
+
+        minerals = self.INPUT
+        export_names(minerals, self.OUTPUT, progress.part(0, 0.25))
+        if self.CONFIDENCE:
+            export_confidence(minerals, self.CONFIDENCE, self.OUTPUT, progress.part(0.25, 0.5))
+        if self.IDS:
+            export_ids(minerals, self.IDS, progress.part(0.5, 0.75))
+        if table := self.NAMES or (self.IDS and self.IDS.with_name(f"{self.IDS.stem}_names.csv")):
+            write_palette(table, minerals.legend, [0, *minerals.legend.names])
+        if self.FIGURE:
+            from ...core.exploring.map_figures import mineral_map_figure
+            from ...core.figures import save
+
+            with mineral_map_figure(minerals, progress.part(0.75, 1), self.TITLE) as figure:
+                save(figure, self.FIGURE, self.DPI)

@@ -1,0 +1,82 @@
+"""Palettes: tables of class names and their colours."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from PIL import ImageColor
+
+from ..errors import InputError
+from ..files.text import guarded, unguarded
+from ..minerals.library import load_library
+from ..rasters.legend import Legend
+
+
+def parse_colour(text: str) -> str:
+    """`#rrggbb` from that, from a name such as `dark red`, or from three numbers up to 255."""
+    spelling = "".join(text.split())
+    if re.fullmatch(r"[0-9a-fA-F]{6}", text.strip()):
+        spelling = f"#{spelling}"
+    elif numbers := re.fullmatch(r"\(?(\d+)[\s,;]+(\d+)[\s,;]+(\d+)\)?", text.strip()):
+        spelling = f"rgb({','.join(numbers.groups())})"
+    try:
+        return "#" + bytes(ImageColor.getrgb(spelling)[:3]).hex()
+    except ValueError as error:
+        raise InputError(
+            f"'{text}' is not a colour. Write it like #cc3311, dark red or 204 51 17."
+        ) from error
+
+
+def read_palette(path: Path) -> dict[str, str]:
+    """Colours by name: from a table of Class and Colour (or Red, Green, Blue), or a mineral map."""
+    if path.suffix.lower() in (".tif", ".tiff"):
+        from ..rasters.mineral_map import MineralMap
+
+        legend = MineralMap.open(path).legend
+        return {name: legend.colour(number) for number, name in legend.names.items()}
+    from ..files.tables import find_column, read_table
+
+    table = read_table(path)
+    names = find_column(table, "Class", "Mineral", "Phase", "Name")
+    single = find_column(table, "Colour", "Color", "Hex", "RGB")
+    channels = (
+        [single] if single else [find_column(table, c, c[0]) for c in ("Red", "Green", "Blue")]
+    )
+    if names is None or None in channels:
+        raise InputError(
+            f"{path.name} is not a palette. It needs the columns Class and Colour, "
+            "or Class, Red, Green and Blue."
+        )
+    palette = {}
+    for line, name, *cells in table[[names, *channels]].itertuples():
+        try:
+            if any(cells):
+                palette[unguarded(name)] = parse_colour(" ".join(cells))
+        except InputError as error:
+            raise InputError(f"{path.name}, line {line}: {error}") from error
+    return palette
+
+
+def colours_from(palette: Mapping[str, str], legend: Legend) -> dict[int, str]:
+    """The palette's colours by id. Names match exactly, or else as one mineral (Qz and Quartz)."""
+    library = load_library()
+
+    def key(name: str) -> str:
+        mineral = library.find(name)
+        return mineral.symbol if mineral else name.casefold()
+
+    loosely = {key(name): colour for name, colour in palette.items()}
+    found = {n: palette.get(name) or loosely.get(key(name)) for n, name in legend.names.items()}
+    return {number: colour for number, colour in found.items() if colour}
+
+
+def write_palette(path: Path, legend: Legend, ids: Iterable[int]) -> None:
+    """A CSV of Id, Class and Colour. The byte-order mark makes Excel read names in any script."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["Id", "Class", "Colour"])
+        for number in ids:
+            rows.writerow([number, guarded(legend.name(number)), legend.colour(number)])
