@@ -72,7 +72,7 @@ def expect(minerals: Sequence[Mineral], elements: Sequence[str], absorbed: bool)
     return Expected(
         minerals=tuple(mineral for mineral, _, _ in rows),
         # People map the elements that they expect, so sulphides are unlikely without sulphur.
-        frequencies=np.array([row[1] for row in rows]) / (1 + (unmapped / 0.15) ** 2),
+        frequencies=np.array([row[1] for row in rows]) / (1 + (unmapped / 0.15) ** 3),
         composition=composition,
         signal=signal,
         covariance=covariance,

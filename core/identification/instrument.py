@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import lgamma
+from typing import Literal
 
 import numpy as np
 
@@ -26,19 +27,26 @@ class Instrument:
     name: str
     probability: float
     absorbed: bool  # whether matrix absorption and bremsstrahlung are still in the signal
+    scale: Literal["calibrated", "shared", "own"]  # of the bands
     gain_spread: float  # standard deviation of the log gains about their common level
-    level_spread: float  # and of that level about 0
     error: float  # relative, in each band
-    floor: float  # as a share of each band's range
-    background: float  # typical, in weight %
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.scale == "calibrated"
+
+    @property
+    def background(self) -> float:
+        """A typical background, as weight %."""
+        return 0.05 if self.is_calibrated else 1.0
 
 
 INSTRUMENTS = (
-    Instrument("weight percent", 0.1, False, 0.04, 0.04, 0.035, 0.008, 0.05),
-    Instrument("counts", 0.5, True, 0.6, 3.0, 0.06, 0.01, 1.0),
-    Instrument("corrected counts", 0.3, False, 0.6, 3.0, 0.035, 0.008, 1.0),
-    Instrument("maps scaled one by one", 0.05, True, 1.6, 3.0, 0.07, 0.025, 1.0),
-    Instrument("corrected maps scaled one by one", 0.05, False, 1.6, 3.0, 0.045, 0.025, 1.0),
+    Instrument("weight percent", 0.1, False, "calibrated", 0.04, 0.035),
+    Instrument("raw counts", 0.5, True, "shared", 0.65, 0.06),
+    Instrument("counts free of matrix effects", 0.3, False, "shared", 0.65, 0.035),
+    Instrument("maps scaled one by one", 0.06, True, "own", 1.0, 0.06),
+    Instrument("maps scaled one by one, free of matrix effects", 0.04, False, "own", 1.0, 0.035),
 )
 
 
@@ -50,7 +58,7 @@ class Model:
     expected: Expected
     phases: Phases
     weights: Floats  # of the phases as evidence
-    level: float  # a rough gain, the same for every band
+    level: Floats  # a rough gain for each band
     lowest: Floats  # per band; the background, if any phase lacks the element
     spread: Floats  # (series, bands, bands): covariance of the signal at unit gain
     floor: Floats  # (series, bands): variance that does not depend on the gains
@@ -64,10 +72,12 @@ def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> M
     weights = _weights(phases)
     trusted = means[weights >= min(0.3, weights.max())]
     lowest, span = trusted.min(axis=0), np.ptp(means, axis=0)
-    level = 1.0 if instrument.level_spread < 1 else _level(phases)
+    # Stretching a map stretches its noise too, which gives the stretch away.
+    units = phases.noise if instrument.scale == "own" else np.ones(count)
+    level = units if instrument.is_calibrated else units * _level(phases, units)
     # The lowest value of an element that is in every phase is no background.
     background = np.clip(lowest, 0, 3 * level)
-    floor = (instrument.floor * span) ** 2 + (0.15 * level) ** 2 + (0.08 * background) ** 2
+    floor = (0.009 * span) ** 2 + (0.15 * level) ** 2 + (0.08 * background) ** 2
     signal = expected.signal
     spread = expected.covariance + signal[:, :, None] * signal[:, None] * (
         _SCALE_ERROR**2 + instrument.error**2 * np.eye(count)
@@ -88,9 +98,9 @@ def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> M
     )
 
 
-def _level(phases: Phases) -> float:
+def _level(phases: Phases, units: Floats | float = 1.0) -> float:
     """The common rock-forming elements add up to about half a mineral's weight."""
-    totals = np.maximum(phases.means, 0).sum(axis=1)
+    totals = np.maximum(phases.means / units, 0).sum(axis=1)
     return max(float(np.average(totals, weights=np.sqrt(phases.shares))) / 55, 1e-9)
 
 
@@ -122,4 +132,5 @@ def log_student(distance: Floats, log_determinant: Floats, bands: int) -> Floats
 
 def gain_precision(instrument: Instrument, bands: int) -> Floats:
     """The inverse of the prior covariance of the log gains."""
-    return np.linalg.inv(instrument.gain_spread**2 * np.eye(bands) + instrument.level_spread**2)
+    level_spread = 0.04 if instrument.is_calibrated else 3.0
+    return np.linalg.inv(instrument.gain_spread**2 * np.eye(bands) + level_spread**2)

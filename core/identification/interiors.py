@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from ..errors import InputError
+from ..progress import Progress
 from .noise import Floats, Noise, measure_noise
 
 _NOISE_WINDOWS = 60_000
@@ -16,20 +17,23 @@ _NOISE_WINDOWS = 60_000
 
 @dataclass(frozen=True)
 class Interiors:
-    """Windows of `pixels` pixels, each within one grain as far as the maps can show."""
+    """Square windows, `size` pixels wide, each within one grain as far as the maps can show."""
 
     noise: Noise
-    pixels: int
+    size: int
     places: NDArray[np.intp]  # of the centres, as flat indices into the patches
     means: Floats  # (n, bands)
     features: Floats  # the means, stabilised
     surroundings: Floats  # the means of windows three times as wide
     steepness: Floats  # squared change of the features across the window; noise gives about 1
     scatter: Floats  # (n, bands): the variance within the window
-    area: int  # pixels that were looked at
+
+    @property
+    def pixels(self) -> int:
+        return self.size**2
 
 
-def find_interiors(patches: Floats, valid: NDArray[np.bool_]) -> Interiors:
+def find_interiors(patches: Floats, valid: NDArray[np.bool_], progress: Progress) -> Interiors:
     """From patches (n, rows, columns, bands) that are zero where not `valid`."""
     windows = _sample_windows(patches, valid)
     noise = measure_noise(windows)
@@ -38,12 +42,14 @@ def find_interiors(patches: Floats, valid: NDArray[np.bool_]) -> Interiors:
         size -= 2
     means = _box(patches, size)
     features = noise.stabilise(means, size**2)
+    progress.step(0.3)
     whole = _whole(valid, size)
     steepness = _steepness(features, whole, size)
     # The scatter within a window shows cracks and fibres, which have no gradient at their centre.
     scatter = _box(patches**2, size) - means**2
     allowed = noise.variance(means) + (0.03 * (noise.high - noise.low)) ** 2
     roughness = steepness + (scatter / allowed).mean(axis=-1)
+    progress.step(0.7)
     roughness[~whole] = np.inf
     # Small grains are nowhere flat, so the flattest pixel of each neighbourhood counts as well.
     flattest = ndimage.minimum_filter(roughness, (1, size + 2, size + 2))
@@ -51,14 +57,13 @@ def find_interiors(patches: Floats, valid: NDArray[np.bool_]) -> Interiors:
     cover = _box(valid[..., None].astype(np.float32), 3 * size)[inside]
     return Interiors(
         noise=noise,
-        pixels=size**2,
+        size=size,
         places=np.flatnonzero(inside),
         means=means[inside],
         features=features[inside],
         surroundings=_box(patches, 3 * size)[inside] / cover,
         steepness=steepness[inside],
         scatter=scatter[inside],
-        area=int(whole.sum()),
     )
 
 

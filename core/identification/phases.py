@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..progress import Progress
 from .interiors import Interiors
 from .mixtures import unmixed
 from .noise import Floats
@@ -24,15 +25,17 @@ class Phases:
 
     means: Floats  # (phases, bands)
     variances: Floats  # of those means
+    noise: Floats  # (bands,): the standard deviation of a pixel at the low end of each band
     shares: Floats  # of the area
     slight: NDArray[np.bool_]  # whether only a few windows show it
     contamination: Floats  # (phases, bands): how far neighbouring grains may have moved the mean
     between: NDArray[np.bool_]  # whether a fine intergrowth of two other phases would look alike
 
 
-def find_phases(interiors: Interiors, rng: np.random.Generator) -> tuple[Phases, Labels]:
+def find_phases(interiors: Interiors, rng: np.random.Generator, progress: Progress) -> tuple[Phases, Labels]:
     """The phases, and the phase of each interior window (-1 for none)."""
     labels = _merge_close(interiors.features, _over_cluster(interiors.features, rng))
+    progress.step(0.7)
     sizes = np.bincount(labels)
     means = group_means(interiors.means, labels)
     tolerances = interiors.noise.tolerance(means, interiors.pixels)
@@ -46,6 +49,7 @@ def find_phases(interiors: Interiors, rng: np.random.Generator) -> tuple[Phases,
     phases = Phases(
         means=means[kept],
         variances=(interiors.noise.variance(means) / (interiors.pixels + sizes[:, None]))[kept],
+        noise=interiors.noise.tolerance(interiors.noise.low, 1),
         shares=sizes[kept] / sizes[kept].sum(),
         slight=sizes[kept] < interiors.pixels,
         contamination=(outward * impurity[:, None])[kept],
@@ -118,7 +122,7 @@ def _steps(interiors: Interiors, labels: Labels, means: Floats, tolerances: Floa
     """How much each cluster's composition changes from pixel to pixel, beyond noise."""
     steepness = group_means(interiors.steepness[:, None], labels)[:, 0]
     excess = np.maximum(steepness - np.median(interiors.steepness), 0)
-    sloping = excess * 4 * means.shape[1] / np.sqrt(interiors.pixels)
+    sloping = excess * 4 * means.shape[1] / interiors.size
     scatter = group_means(interiors.scatter, labels) - 1.3 * interiors.noise.variance(means)
     speckled = (np.maximum(scatter, 0) / tolerances**2).sum(axis=1) * 12 / (interiors.pixels - 1)
     return np.sqrt(np.maximum(sloping, speckled / 2))

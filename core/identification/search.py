@@ -18,7 +18,7 @@ _LOOSENESS = (0.35, 0.25, 0.15, 0.08, 0.04, 0.0)  # extra relative error, step b
 
 def search(model: Model, keep: int, rng: np.random.Generator) -> list[tuple[Floats, Floats]]:
     """The gains and backgrounds of the `keep` best guesses that name the phases differently."""
-    calibrated = model.instrument.level_spread < 1
+    calibrated = model.instrument.is_calibrated
     gains = np.ones((1, len(model.lowest))) if calibrated else _guess(model, _GUESSES, rng)
     found = _improve(model, gains, _LOOSENESS)
     for _ in range(0 if calibrated else _ROUNDS):
@@ -46,7 +46,7 @@ def _guess(model: Model, count: int, rng: np.random.Generator) -> Floats:
     for band in np.flatnonzero(highest > 0):
         implied = highest[band] / np.maximum(expected.signal[:, band], 0.05)
         likely = np.exp(
-            -0.5 * (np.log(implied / model.level) / model.instrument.gain_spread / 1.3) ** 2
+            -0.5 * (np.log(implied / model.level[band]) / model.instrument.gain_spread / 1.3) ** 2
         )
         chances = likely * expected.frequencies * (expected.signal[:, band] > 0.25)
         if chances.sum() > 1e-3:

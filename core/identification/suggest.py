@@ -32,6 +32,7 @@ def suggest_names(means: ArrayLike, bands: Sequence[str], sizes: ArrayLike) -> l
     phases = Phases(
         means=signal,
         variances=np.broadcast_to((0.01 * np.ptp(signal, axis=0)) ** 2, signal.shape),
+        noise=0.02 * np.ptp(signal, axis=0) + 1e-9,
         shares=shares,
         slight=never,
         # A whole cluster takes in the rims of its grains, and more so the smaller it is.
