@@ -2,8 +2,10 @@
 
 from ..framework import Algorithm
 from .classifyfromareas import ClassifyFromAreas
+from .classifywithmodel import ClassifyWithModel
 
 NAME = "Classification"
 ALGORITHMS: list[type[Algorithm]] = [
     ClassifyFromAreas,
+    ClassifyWithModel,
 ]

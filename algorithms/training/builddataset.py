@@ -7,6 +7,7 @@ from .. import framework as ui
 from . import shared
 
 if TYPE_CHECKING:
+    from ...core.classification.training import LabelledAreas
     from ...core.datasets.building import Sample
     from ...core.rasters.mineral_map import MineralMap
     from ...core.rasters.stack import Stack
@@ -39,7 +40,7 @@ class BuildDataset(ui.Algorithm):
     CLASS_FIELD = ui.field(
         "Field with the mineral's name",
         "AREAS",
-        help="If empty, the field named Mineral or Class.",
+        help="If empty, the field named Class.",
     ).optional()
     BANDS = ui.names("Bands", help="If empty, every band that all the stacks have.")
     RENAME = shared.renames()
@@ -89,21 +90,36 @@ class BuildDataset(ui.Algorithm):
         writers = [DatasetWriter(self.OUTPUT, self.CSV_STYLE)]
         if self.PARTS:
             writers.append(DatasetWriter(self.PARTS / self.OUTPUT.name, self.CSV_STYLE, True))
-        tallies = []
-        for part in build_dataset(self._samples(progress), selection, progress):
+        areas, tallies = self._areas(), []
+        for part in build_dataset(self._samples(areas, progress), selection, progress):
             for writer in writers:
                 writer.write(part, progress)
             tallies.append(part.counts())
+        if areas:
+            areas.report_left_out(progress)
         counts = count_table(part).assign(pixels=sum(tallies))
         self.PIXELS = shared.show_counts(counts, self.COUNTS, progress)
 
-    def _samples(self, progress: ui.Progress) -> list[Sample]:
+    def _areas(self) -> LabelledAreas | None:
+        from ...core.classification.training import LabelledAreas
+
+        if not self.STACKS or bool(self.MINERAL_MAPS) == bool(self.AREAS):
+            raise ui.InputError("Give stacks, and either their mineral maps or training areas.")
+        if self.AREAS is None:
+            return None
+        if len(self.STACKS) > 1:
+            raise ui.InputError(
+                "Training areas belong to one stack. Build a dataset for each stack, then join "
+                "them with Merge datasets."
+            )
+        names = self.AREAS.labels(self.CLASS_FIELD or "Class").tolist()
+        return LabelledAreas(self.AREAS.shapes(self.STACKS[0].grid), names)
+
+    def _samples(self, areas: LabelledAreas | None, progress: ui.Progress) -> list[Sample]:
         from ...core.datasets.building import Labels, Sample
         from ...core.datasets.dataset import sample_names
 
         stacks = self.STACKS
-        if not stacks or bool(self.MINERAL_MAPS) == bool(self.AREAS):
-            raise ui.InputError("Give stacks, and either their mineral maps or training areas.")
         for kind, given in {
             "mineral maps": self.MINERAL_MAPS,
             "confidence maps": self.CONFIDENCE_MAPS,
@@ -121,21 +137,9 @@ class BuildDataset(ui.Algorithm):
         for stack, raster in zip(cycle(stacks), partners):
             stack.grid.require_aligned(raster.grid, stack.name, raster.name)
             progress.info(f"{stack.name} goes with {raster.name}.")
-        if not self.AREAS:
-            labels = [Labels.from_map(minerals) for minerals in self.MINERAL_MAPS or ()]
-        elif len(stacks) == 1:
-            usual = (
-                name for name in self.AREAS.field_names if name.lower() in ("mineral", "class")
-            )
-            names = self.AREAS.labels(self.CLASS_FIELD or next(usual, "Mineral")).tolist()
-            if unnamed := names.count(""):
-                progress.warn(f"Left out {unnamed:,} areas that have no name.")
-            labels = [Labels.from_areas(self.AREAS.shapes(stacks[0].grid), names)]
-        else:
-            raise ui.InputError(
-                "Training areas belong to one stack. Build a dataset for each stack, then join "
-                "them with Merge datasets."
-            )
+        labels = [Labels.from_map(minerals) for minerals in self.MINERAL_MAPS or ()]
+        if areas:
+            labels = [Labels(areas.names, areas.classes_in)]
         confidences = self.CONFIDENCE_MAPS or repeat(None)
         samples = self.SAMPLES or sample_names([stack.source.path for stack in stacks])
         return list(map(Sample, samples, stacks, labels, confidences))

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from ..errors import InputError, listing
 from ..progress import Progress
 from ..rasters.mineral_map import MineralMap
-from ..rasters.regions import Shapes
 from ..rasters.sampling import Pixels, sample_groups
 from ..rasters.stack import Stack, analysed, name_key
 from ..rasters.tiles import Tile, map_tiles
@@ -24,7 +23,7 @@ from .editing import ClassEdits, capped
 
 @dataclass(frozen=True)
 class Labels:
-    """`read` gives each pixel of a tile its position in `names`, or -1."""
+    """`read` gives each pixel of a tile its position in `names`, or a negative number."""
 
     names: Sequence[str]
     read: Callable[[Tile], NDArray]
@@ -34,22 +33,6 @@ class Labels:
         positions = np.full(minerals.legend.nodata + 1, -1, np.int32)
         positions[list(minerals.legend.names)] = range(len(minerals.legend.names))
         return cls(list(minerals.legend.names.values()), lambda t: positions[minerals.read(t)])
-
-    @classmethod
-    def from_areas(cls, shapes: Shapes, classes: Sequence[str]) -> Labels:
-        """A pixel under areas of two classes has neither. An area with no name labels nothing."""
-        names = sorted(set(classes) - {""})
-
-        def read(tile: Tile) -> NDArray:
-            labels, disputed = np.full(tile.shape, -1, np.int32), np.zeros(tile.shape, bool)
-            for shape, rows, columns in shapes.pixels(tile):
-                if classes[shape]:
-                    label = names.index(classes[shape])
-                    disputed[rows, columns] |= ~np.isin(labels[rows, columns], (-1, label))
-                    labels[rows, columns] = label
-            return np.where(disputed, -1, labels)
-
-        return cls(names, read)
 
 
 @dataclass(frozen=True)
@@ -74,7 +57,7 @@ class Selection:
 
 def _chosen(sample: Sample, numbers: NDArray, selection: Selection, tile: Tile) -> NDArray:
     """The dataset's class number for each pixel of a tile, or -1 to leave it out."""
-    labels = numbers[sample.labels.read(tile)]
+    labels = numbers[np.maximum(sample.labels.read(tile), -1)]
     if selection.edge_width:
         from scipy import ndimage
 

@@ -42,10 +42,26 @@ def _unguarded(cell: str) -> str:
     return re.sub(f"^'(?={_FORMULA})", "", cell)
 
 
+def _refuse_grouped_digits(cells: pd.Series, name: str) -> None:
+    """Dropping 1,250.5, or reading 2,040 as 2.04, would spoil just the brightest pixels."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return
+    distinct = pd.Series(cells.unique(), dtype=object)
+    marked = distinct[distinct.str.contains(r"\d[.,'\s]\d")]
+    grouped = marked[marked.str.match(r"-?[1-9]\d{0,2}[.,'\s]\d{3}(?!\d)")]
+    among_whole = len(grouped) == len(marked) and distinct.str.fullmatch(r"-?\d{1,3}").any()
+    if len(grouped) and (among_whole or to_numbers(grouped).isna().any()):
+        raise InputError(
+            f"{name}: line {cells.isin(grouped).idxmax()} has {grouped.iloc[0]} under "
+            f"{cells.name}, which seems to have a thousands separator. Save the numbers without them."
+        )
+
+
 def _bands(table: pd.DataFrame, name: str, progress: Progress) -> dict[str, NDArray]:
     bands = {}
     for column in table.columns:
         progress.check()
+        _refuse_grouped_digits(table[column], name)
         numbers = to_numbers(table[column]).to_numpy()
         if re.fullmatch(r"Column \d+|Unnamed: \d+", column) or np.isnan(numbers).all():
             progress.warn(f"{name}: left out '{column}', which has no name or no numbers.")

@@ -94,16 +94,14 @@ def _match(points: NDArray, cores: Gaussians, owners: NDArray, drift: Drift, fit
     return _Match(drift, float(agreement.sum()), len(found))
 
 
-def fit_drift(clouds: Clouds, values: NDArray) -> Drift | None:
+def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
     """The drift of pixels (bands, pixels) drawn at random from a sample, in the clouds' space.
 
     None if the sample fits as it is, or has too few of the model's minerals to tell.
     """
     deviation = np.sqrt(clouds.noise)
     zero = clouds.scaling.zero
-    points = (
-        clouds.scaling.apply(values[:, :: 1 + values.shape[1] // PIXELS]) - zero[:, None]
-    ) / deviation[:, None]
+    points = (scaled[:, :: 1 + scaled.shape[1] // PIXELS] - zero[:, None]) / deviation[:, None]
     pure, owners = clouds.gaussians.take(clouds.pure), clouds.owners[clouds.pure]
     shapes = pure.covariances / np.outer(deviation, deviation)
     cores = Gaussians(pure.weights, (pure.means - zero) / deviation, shapes)

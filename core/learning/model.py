@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from .clouds import Clouds
 from .terms import Scaling, blocks, expand
 
+IMPORTED_FROM = "Imported from"
+
 
 class Layer(NamedTuple):
     """`weight @ inputs + bias`. Every layer but the last is followed by `max(0, x)`."""
@@ -53,6 +55,11 @@ class Model:
     @property
     def hidden_sizes(self) -> tuple[int, ...]:
         return tuple(len(layer.bias) for layer in self.layers[:-1])
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether this is X-Min Learn's model as it came, with no further training."""
+        return bool(self.recipes) and IMPORTED_FROM in self.recipes[-1]
 
     def in_words(self) -> dict[str, Any]:
         return {

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ..errors import InputError
-from .model import Checkpoint, Layer, Model
+from .model import IMPORTED_FROM, Checkpoint, Layer, Model
 from .terms import Scaling, term_count
 
 # Each setting under its present key, then its older ones.
@@ -84,7 +84,7 @@ def _model(saved: dict[str, Any], name: str) -> Model:
             f"The weights in {name} are not numbers: its training diverged, or one of its maps "
             "was constant. Train it again."
         )
-    recipe = {"Imported from": name, "Degree": degree}
+    recipe = {IMPORTED_FROM: name, "Degree": degree}
     for label, keys in SETTINGS.items():
         setting = _first(saved, *keys)
         if setting is not None and _plain(setting) not in ("", []):

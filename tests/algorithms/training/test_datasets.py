@@ -76,7 +76,7 @@ def test_tile_size_changes_nothing_and_a_cap_draws_evenly(tmp_path, tile_size, c
 
 def test_build_from_areas_leaves_out_disputed_pixels(tmp_path):
     stack = write_stack(tmp_path / "a.tif", {"Si": np.arange(12, dtype=np.uint8).reshape(3, 4)})
-    areas = layer({"mineral": ["Qz", "Pl"]}, [shapely.box(0, -1, 3, 0), shapely.box(2, -2, 4, 0)])
+    areas = layer({"class": ["Qz", "Pl"]}, [shapely.box(0, -1, 3, 0), shapely.box(2, -2, 4, 0)])
     result = made("builddataset", STACKS=[stack], AREAS=areas)
     assert dict(zip(result["Si"], result["Class"], strict=True)) == {
         **dict.fromkeys([0, 1], "Qz"),

@@ -45,6 +45,8 @@ def test_bad_rows_are_counted_and_their_lines_named(tmp_path):
         ("Si,Al,Class\n", "no rows"),
         ("Si,si,Class\n1,2,a\n", "one band twice"),
         ("Si,Class,Split\n1,a,later\n", "holds later"),
+        ('Si,Class\n36,a\n"2,040",b\n', "line 3 has 2,040 under Si"),
+        ("Si;Class\n3,6;a\n1.250,5;b\n", "thousands separator"),
     ],
 )
 def test_what_is_no_dataset_says_why(tmp_path, text, cause):
