@@ -21,7 +21,7 @@ from ..progress import Progress
 from ..rasters.sampling import Pixels
 
 NO_MATCH = -1
-_PIXELS_AT_ONCE = 8192
+_PIXELS_AT_ONCE = 4096
 _PAIRS_AT_ONCE = 2**19
 
 
@@ -30,11 +30,11 @@ def _places(pixels: Pixels) -> np.ndarray:
 
 
 class _Examples:
-    """The edited pixels of one class."""
+    """Some edited pixels, searchable by value and by place. Their groups are their new ids."""
 
     def __init__(self, pixels: Pixels, tolerance: float, proximity: bool) -> None:
-        self.tolerance, self.proximity = tolerance, proximity
-        self.by_value = KDTree(pixels.values, leafsize=32)
+        self.ids, self.tolerance, self.proximity = pixels.groups, tolerance, proximity
+        self.by_value = KDTree(pixels.values, leafsize=32, balanced_tree=False)
         self.by_place = KDTree(_places(pixels))
 
     def bonus(self, distance: np.ndarray) -> np.ndarray:
@@ -49,40 +49,55 @@ class _Examples:
     def matches(self, values: np.ndarray, places: np.ndarray, progress: Progress) -> np.ndarray:
         """Which pixels match any of these."""
         t, tree = self.tolerance, self.by_value
+
+        def gaps(among: np.ndarray, reach: float, slack: float = 0) -> np.ndarray:
+            bound = np.nextafter(reach, np.inf)  # the tree's bound is exclusive
+            return tree.query(values[among], eps=slack, p=np.inf, distance_upper_bound=bound)[0]
+
         found = np.zeros(len(values), bool)
-        outside = np.maximum(tree.mins - values, values - tree.maxes).max(axis=1)
-        near = np.flatnonzero(outside <= t * (1 + self.proximity))
-        # An approximate search gives up early, and still finds a match for most that have one.
-        for slack in (3, 0):
-            reach = t + (0 if slack else self.largest_bonus(places[near]))
-            bound = np.max(reach, initial=t) * (1 + 1e-9) + 1e-30
-            gap, _ = tree.query(values[near], eps=slack, p=np.inf, distance_upper_bound=bound)
-            found[near[gap <= t]] = True
-            near = near[(gap > t) & (bool(slack) | (gap <= reach))]
-        found[near] = np.isfinite(self.least_sum(values[near], places[near], progress))
+        beyond_box = np.maximum(tree.mins - values, values - tree.maxes).max(axis=1)
+        left = np.flatnonzero(beyond_box <= t * (1 + self.proximity))
+        # An approximate search gives up early, yet finds a match for most pixels that have one.
+        found[left] = gaps(left, t, slack=3) <= t
+        left = left[~found[left]]
+        reach = t + self.largest_bonus(places[left])
+        gap = gaps(left, reach.max(initial=t))
+        found[left] = gap <= t
+        left = left[(gap > t) & (gap <= reach)]
+        found[left] = self.best_of_all(values[left], places[left], progress) != NO_MATCH
         return found
 
-    def bounds(self, values: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Numbers that `least_sum` cannot be below, and cannot be above."""
-        total, closest = self.by_value.query(values, p=1)
-        is_match = np.abs(values - self.by_value.data[closest]).max(axis=1) <= self.tolerance
-        low = total - values.shape[1] * self.largest_bonus(places)
-        return low, np.where(is_match, total, np.inf)
+    def best_of_nearest(self, values: np.ndarray, places: np.ndarray, count: int) -> np.ndarray:
+        """The best match's id, if sure to be among the `count` least sums; else NO_MATCH."""
+        ranks = range(1, min(count, self.by_value.n) + 1)
+        sums, nearest = self.by_value.query(values, ranks, p=1)
+        gaps = np.abs(values[:, None] - self.by_value.data[nearest]).max(axis=2)
+        bonus = self.bonus(np.linalg.norm(places[:, None] - self.by_place.data[nearest], axis=2))
+        least, ids = self._best(sums, gaps, bonus, self.ids[nearest])
+        best_of_rest = sums[:, -1] - self.by_value.m * self.largest_bonus(places)
+        return np.where(least < best_of_rest, ids, NO_MATCH)
 
-    def least_sum(self, values: np.ndarray, places: np.ndarray, progress: Progress) -> np.ndarray:
-        """The best match's sum of differences, by the definition; infinite if there is none."""
-        least = np.empty(len(values))
+    def best_of_all(self, values: np.ndarray, places: np.ndarray, progress: Progress) -> np.ndarray:
+        """The best match's id, or NO_MATCH, by comparing every pair."""
+        ids = np.empty(len(values), int)
         step = max(_PAIRS_AT_ONCE // self.by_value.n, 1)
         for start in range(0, len(values), step):
             progress.check()
             part = slice(start, start + step)
             bonus = self.bonus(cdist(places[part], self.by_place.data)) if self.proximity else 0
-            sums = cdist(values[part], self.by_value.data, "cityblock") - values.shape[1] * bonus
-            is_match = (
-                cdist(values[part], self.by_value.data, "chebyshev") - bonus <= self.tolerance
-            )
-            least[part] = sums.min(axis=1, where=is_match, initial=np.inf)
-        return least
+            sums = cdist(values[part], self.by_value.data, "cityblock")
+            gaps = cdist(values[part], self.by_value.data, "chebyshev")
+            ids[part] = self._best(sums, gaps, bonus, self.ids)[1]
+        return ids
+
+    def _best(
+        self, sums: np.ndarray, gaps: np.ndarray, bonus: np.ndarray | int, ids: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The least score in each row of pairs, and its id. `gaps` are the largest differences."""
+        scores = np.where(gaps - bonus <= self.tolerance, sums - self.by_value.m * bonus, np.inf)
+        least = scores.min(axis=1)
+        winners = np.where(scores == least[:, None], ids, self.ids.max()).min(axis=1)
+        return least, np.where(np.isfinite(least), winners, NO_MATCH)
 
 
 class Similarity:
@@ -90,6 +105,7 @@ class Similarity:
 
     def __init__(self, edited: Pixels, tolerance: float, proximity: bool) -> None:
         self._ids = np.unique(edited.groups)
+        self._all = _Examples(edited, tolerance, proximity)
         self._classes = [
             _Examples(edited.take(edited.groups == number), tolerance, proximity)
             for number in self._ids
@@ -102,19 +118,18 @@ class Similarity:
         for start in range(0, len(pixels), _PIXELS_AT_ONCE):
             progress.check()
             part = slice(start, start + _PIXELS_AT_ONCE)
-            ids[part] = self._best(values[part], places[part], progress)
+            ids[part] = self._decide(values[part], places[part], progress)
         return ids
 
-    def _best(self, values: np.ndarray, places: np.ndarray, progress: Progress) -> np.ndarray:
-        running = np.array([own.matches(values, places, progress) for own in self._classes])
-        low, high = np.full((2, *running.shape), np.inf)
-        for k, among in enumerate(running & (running.sum(axis=0) > 1)):
-            low[k, among], high[k, among] = self._classes[k].bounds(values[among], places[among])
-        running &= low <= high.min(axis=0) * (1 + 1e-9)
-        sums = np.where(running, 0, np.inf)
-        for k, among in enumerate(running & (running.sum(axis=0) > 1)):
-            sums[k, among] = self._classes[k].least_sum(values[among], places[among], progress)
-        return np.where(running.any(axis=0), self._ids[sums.argmin(axis=0)], NO_MATCH)
+    def _decide(self, values: np.ndarray, places: np.ndarray, progress: Progress) -> np.ndarray:
+        matched = np.array([own.matches(values, places, progress) for own in self._classes])
+        ids = np.where(matched.any(axis=0), self._ids[matched.argmax(axis=0)], NO_MATCH)
+        disputed = np.flatnonzero(matched.sum(axis=0) > 1)
+        for count in (2, 16):
+            ids[disputed] = self._all.best_of_nearest(values[disputed], places[disputed], count)
+            disputed = disputed[ids[disputed] == NO_MATCH]
+        ids[disputed] = self._all.best_of_all(values[disputed], places[disputed], progress)
+        return ids
 
 
 def natural_tolerance(edited: Pixels) -> float:
