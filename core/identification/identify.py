@@ -2,39 +2,55 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from ..classification.training import Training
 from ..errors import InputError, listing
+from ..minerals.chemistry import Component
 from ..minerals.library import Mineral
 from ..progress import Progress
-from ..rasters.sampling import Pixels
 from ..rasters.stack import Stack
 from .bands import find_signals
-from .interiors import Interiors, find_interiors
+from .examples import training_pixels, training_squares
+from .interiors import find_interiors
 from .naming import Naming, name_phases
-from .patches import Patches, sample_patches
-from .phases import Labels, find_phases, group_means
+from .patches import sample_patches
+from .phases import find_phases, group_means
 
-_TRAINING_PIXELS = 400  # of each phase
+_SURE = 0.7
 
 
 @dataclass(frozen=True)
 class Identification:
-    """`stack` holds the element bands, in the order of `elements` and of `training`'s values."""
+    """`stack` holds the element bands, in the order of `components` and of `training`'s values."""
 
     stack: Stack
-    elements: Sequence[str]
-    factors: NDArray[np.floating]  # oxide over element weight, for each band
+    components: Sequence[Component]
     naming: Naming
     training: Training
-    patches: Patches
-    phase_map: Labels  # on the patches: the phase of each pixel that is inside a grain, or -1
+    training_squares: Callable[[], tuple[list[str], list[object]]]
+    dummies: Sequence[str]
+
+    def cautions(self) -> list[str]:
+        """What a geologist should look at before using the map."""
+        classes, notes = self.naming.classes, []
+        if unsure := [c.name for c in classes if c.is_known and c.probability < _SURE]:
+            notes.append(f"These names are uncertain: {listing(unsure)}. See their runners-up.")
+        if unknown := [c.name for c in classes if not c.is_known]:
+            notes.append(f"No mineral that was tried fits {listing(unknown)}.")
+        if len(self.components) < 5 or sum(c.is_known for c in classes) < 3:
+            notes.append(
+                "With so few elements or minerals the gains are loosely fixed, and other names may "
+                "fit as well. If you know which minerals to expect, list them."
+            )
+        if self.dummies:
+            notes.append(f"Dummy maps were taken as not mapped: {listing(self.dummies)}.")
+        return notes
 
 
 def identify(
@@ -71,34 +87,13 @@ def identify(
             rng,
             progress.part(0.75, 1),
         )
-    phase_map = np.full(valid.shape, -1)
-    phase_map.flat[interiors.places] = labels
     patches = replace(patches, values=patches.values[..., :count])
+    examples = (patches, interiors, labels, {c.name: c.phases for c in naming.classes})
     return Identification(
         stack=stack.take(signals.positions),
-        elements=signals.elements,
-        factors=signals.factors,
+        components=signals.components,
         naming=naming,
-        training=_training(patches, interiors, labels, naming, rng),
-        patches=patches,
-        phase_map=phase_map,
+        training=training_pixels(*examples, seed),
+        training_squares=partial(training_squares, *examples, stack.grid),
+        dummies=[band.name for band in stack.bands if band.dummy],
     )
-
-
-def _training(
-    patches: Patches, interiors: Interiors, labels: Labels, naming: Naming, rng: np.random.Generator
-) -> Training:
-    """The centres of some windows of each phase, or every pixel of them where they are few."""
-    reach = np.arange(interiors.size) - interiors.size // 2
-    window = np.add.outer(reach * patches.values.shape[2], reach).ravel()
-    parts = []
-    for position, named in enumerate(naming.classes):
-        for phase in named.phases:
-            places = interiors.places[labels == phase]
-            if len(places) < 30:
-                places = np.unique(places[:, None] + window)
-            places = rng.permutation(places)[:_TRAINING_PIXELS]
-            values = patches.values[np.unravel_index(places, patches.values.shape[:3])]
-            rows, columns = patches.locate(places).T
-            parts.append(Pixels(values, rows, columns, np.full(len(places), position)))
-    return Training([named.name for named in naming.classes], Pixels.join(parts))
