@@ -38,7 +38,8 @@ class IdentifyMinerals(StackClassifier):
         .advanced()
     )
     REPLACE_LIBRARY = ui.boolean(
-        "Use only your own minerals", help="Your table replaces the library, and does not add to it."
+        "Use only your own minerals",
+        help="Your table replaces the library, and does not add to it.",
     ).advanced()
     BANDS = bands()
     SEED = ui.seed()

@@ -31,7 +31,7 @@ def read_library(path: Path, alone: bool) -> Library:
 
 
 def choose_minerals(library: Library, names: Sequence[str] = ()) -> list[Mineral]:
-    """The named minerals, all equally likely, and holes. With no names: all but those on request."""
+    """The named minerals, all equally likely, and holes. With none: all but those on request."""
     if not names:
         return [mineral for mineral in library if mineral.occurrence != "on request"]
     members = {name: library.members(name) or [library.find(name)] for name in names}

@@ -16,7 +16,7 @@ from .phases import Labels
 
 Classes = Mapping[str, Sequence[int]]  # the phases of each class, by its name
 
-_PIXELS, _SQUARES = 400, 6  # of each phase
+_PIXELS, _SQUARES = 400, 8  # of each phase
 _WIDE = 9
 
 
@@ -56,7 +56,7 @@ def training_squares(
             deep = depth >= min(np.median(depth), 0.9) - 1e-6
             centres, depth = patches.locate(places[deep]), depth[deep]
             for index in _far_apart(centres, int(depth.argmax())):
-                half = (_WIDE if depth[index] > 0.9 else interiors.size) / 2
+                half = (_WIDE if depth[index] > 0.85 else interiors.size) / 2
                 row, column = centres[index] + 0.5
                 corners = [(-half, -half), (half, -half), (half, half), (-half, half)]
                 ring = [grid.transform * (column + x, row + y) for x, y in corners]
@@ -69,7 +69,7 @@ def _far_apart(points: np.ndarray, first: int) -> list[int]:
     chosen, gaps = [first], np.full(len(points), np.inf)
     while len(chosen) < _SQUARES:
         gaps = np.minimum(gaps, np.abs(points - points[chosen[-1]]).max(axis=1))
-        if gaps.max() < _WIDE:
+        if gaps.max() < 4:
             break
         chosen.append(int(gaps.argmax()))
     return chosen

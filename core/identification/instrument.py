@@ -70,7 +70,7 @@ class Model:
 def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> Model:
     means, count = phases.means, phases.means.shape[1]
     weights = _weights(phases)
-    trusted = means[weights >= min(0.3, weights.max())]
+    trusted = means[weights >= min(0.3, float(weights.max()))]
     lowest, span = trusted.min(axis=0), np.ptp(means, axis=0)
     # Stretching a map stretches its noise too, which gives the stretch away.
     units = phases.noise if instrument.scale == "own" else np.ones(count)

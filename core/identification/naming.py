@@ -125,7 +125,9 @@ def _classes(reading: Reading, chances: Floats, brightness: Floats) -> tuple[Nam
     unknowns = _join_unknowns(phases, [group[0] for names, group in groups if not names])
     named = [(JOINT.join(names), names, group) for names, group in groups if names]
     named += [(f"Unknown {number}", [], group) for number, group in enumerate(unknowns, 1)]
-    return tuple(_describe(reading, chances[group[0]], *rest, group) for *rest, group in named)
+    return tuple(
+        _describe(reading, chances[group[0]], name, names, group) for name, names, group in named
+    )
 
 
 def _by_mineral(expected: Expected, chances: Floats) -> dict[str, float]:

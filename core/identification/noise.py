@@ -41,8 +41,8 @@ class Noise:
         """
         a = self.base / pixels + (_RANGE * (self.high - self.low)) ** 2
         b, c = self.slope / pixels, _DRIFT**2
-        a, b, low = (term.astype(np.float32) for term in (a, b, self.low))
-        x = means - low
+        a, b = a.astype(means.dtype), b.astype(means.dtype)
+        x = means - self.low.astype(means.dtype)
         above = np.maximum(x, 0)
         sigma = np.sqrt(a + above * (b + c * above))
         ratio = (2 * _DRIFT * sigma + 2 * c * above + b) / (2 * _DRIFT * np.sqrt(a) + b)

@@ -32,7 +32,9 @@ class Phases:
     between: NDArray[np.bool_]  # whether a fine intergrowth of two other phases would look alike
 
 
-def find_phases(interiors: Interiors, rng: np.random.Generator, progress: Progress) -> tuple[Phases, Labels]:
+def find_phases(
+    interiors: Interiors, rng: np.random.Generator, progress: Progress
+) -> tuple[Phases, Labels]:
     """The phases, and the phase of each interior window (-1 for none)."""
     labels = _merge_close(interiors.features, _over_cluster(interiors.features, rng))
     progress.step(0.7)

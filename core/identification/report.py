@@ -95,7 +95,7 @@ def write_report(
     report.heading("Gains")
     report.text(
         f"The maps are best explained as {found.naming.instrument}. Each band is its gain times "
-        "the weight %, plus its background. A large error means that no mineral here fixes the gain."
+        "the weight %, plus its background. A large error means that no mineral here fixes it."
     )
     gains = gain_table(found).round({"gain_error_pct": 0})
     gains.columns = ["Band", "Gain", "Error %", "Background"]
