@@ -1,7 +1,21 @@
 """Grains and chemistry."""
 
 from ..framework import Algorithm
+from .bulkcomposition import BulkComposition
+from .calibratemaps import CalibrateMaps
 from .extractgrains import ExtractGrains
+from .phasecontacts import PhaseContacts
+from .phasestatistics import PhaseStatistics
+from .profile import Profile
+from .structuralformula import StructuralFormula
 
 NAME = "Quantification"
-ALGORITHMS: list[type[Algorithm]] = [ExtractGrains]
+ALGORITHMS: list[type[Algorithm]] = [
+    ExtractGrains,
+    PhaseContacts,
+    PhaseStatistics,
+    Profile,
+    CalibrateMaps,
+    StructuralFormula,
+    BulkComposition,
+]

@@ -64,7 +64,8 @@ class ExtractGrains(ui.Algorithm):
     GRAINS = ui.number_result("Number of grains")
 
     def execute(self, progress: ui.Progress) -> None:
-        from ...core.grains.extraction import band_means, extract_grains, rock_ids
+        from ...core.chemistry.phases import rock_ids
+        from ...core.grains.extraction import band_means, extract_grains
 
         minerals, legend = self.INPUT, self.INPUT.legend
         if self.STACK:
@@ -79,7 +80,8 @@ class ExtractGrains(ui.Algorithm):
             table = table.join(band_means(grains, self.STACK, progress.part(0.6, 0.7)))
         found = set(table["mineral"].unique())
         colours = {legend.name(n): legend.colour(n) for n in ids if legend.name(n) in found}
-        self.OUTPUT.write(table, grains.polygons, minerals.grid.crs, partial(_by_mineral, colours))
+        style = partial(_by_mineral, colours)
+        self.OUTPUT.write(table, list(grains.polygons), minerals.grid.crs, style)
         if self.PLOT:
             from ...core.grains.figures import plot_sizes
 

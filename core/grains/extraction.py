@@ -10,9 +10,7 @@ import pandas as pd
 from scipy import ndimage
 
 from ..errors import InputError
-from ..minerals.library import load_library
 from ..progress import Progress
-from ..rasters.legend import Legend
 from ..rasters.mineral_map import MineralMap
 from ..rasters.stack import Stack
 from ..rasters.tiles import Tile, map_tiles
@@ -32,12 +30,6 @@ class Grains:
     table: pd.DataFrame
     polygons: np.ndarray
     labels: np.ndarray
-
-
-def rock_ids(legend: Legend) -> list[int]:
-    """The classes that are part of the rock: all but holes and resin."""
-    known = {number: load_library().find(name) for number, name in legend.names.items()}
-    return [number for number, mineral in known.items() if not (mineral and mineral.is_void)]
 
 
 def extract_grains(

@@ -55,7 +55,9 @@ def trace(labels: np.ndarray) -> Edges:
     """The edges around the patches of every label but 0."""
     rows, columns, around = _corners(labels)
     by_column = np.argsort(columns.astype(np.min_scalar_type(labels.shape[1])), kind="stable")
-    starts, ends, turns_left = [], [], []
+    starts: list[np.ndarray] = []
+    ends: list[np.ndarray] = []
+    turns_left = []
     for heading in range(4):
         behind_left, left, right, behind = (around[(heading + turn) % 4] for turn in range(4))
         leaves, arrives = (right != left) & (right != 0), (behind != behind_left) & (behind != 0)

@@ -59,7 +59,7 @@ def test_ellipses_come_back_within_a_degree_and_two_percent(tmp_path, pixel):
 def test_perimeters_of_circles_are_within_two_percent(tmp_path, pixel):
     rng = np.random.default_rng(1)
     sizes = np.geomspace(20, 120, 50)
-    drawn = [ellipse((250, 130), (125, 65) + rng.random(2), d, d, 0, pixel) for d in sizes]
+    drawn = [ellipse((250, 130), rng.uniform((125, 65), (126, 66)), d, d, 0, pixel) for d in sizes]
     grains = grains_of(tmp_path, np.vstack(drawn), np.multiply(pixel, 1000))
     assert grains.perimeter.to_numpy() == pytest.approx(np.pi * sizes, rel=0.02)
     assert grains.roundness.min() > 0.95

@@ -1,0 +1,45 @@
+from .. import framework as ui
+from .parts import common_grid, read_areas
+
+
+class PhaseStatistics(ui.Algorithm):
+    """Statistics by mineral or polygon
+
+    Gives the count, mean, median and spread of each map in each mineral or polygon. With both a
+    mineral map and polygons, it describes each mineral inside each polygon; with neither, the
+    whole map.
+
+    A pixel on a grain's edge is a mixture of two minerals. Leave out 1 pixel of edge to get clean
+    compositions.
+    """
+
+    key = "phasestatistics"
+    keywords = "zonal, mean, median, composition, phase, average"
+
+    INPUT = ui.stack(help="Maps of counts, weight percent, formulas or anything else.")
+    MINERAL_MAP = ui.mineral_map(help="Gives a result for each mineral.").optional()
+    AREAS = ui.features("Polygons", ui.POLYGONS, help="Gives a result for each polygon.").optional()
+    NAME_FIELD = ui.field(
+        "Field with the polygons' names", "AREAS", help="Polygons with one name are pooled."
+    ).optional()
+    BANDS = ui.names("Bands", help="Leave empty for all.")
+    EDGE_WIDTH = ui.integer(
+        "Edge pixels to leave out",
+        0,
+        maximum=100,
+        help="Width of the rim that is left out of each grain or, with no mineral map, of each "
+        "polygon.",
+    )
+    OUTPUT = ui.table_output(
+        "Statistics",
+        help="For each band: count, mean, median, std (standard deviation), min, q1 and q3 "
+        "(quartiles), and max.",
+    )
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.chemistry.statistics import describe
+
+        stack, minerals = self.INPUT.select(self.BANDS), self.MINERAL_MAP
+        inset, edge = (0, self.EDGE_WIDTH) if minerals else (self.EDGE_WIDTH, 0)
+        areas = read_areas(self.AREAS, self.NAME_FIELD, common_grid(stack, minerals), inset)
+        self.OUTPUT.write(describe(stack, minerals, areas, edge, progress))

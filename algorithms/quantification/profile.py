@@ -1,0 +1,61 @@
+from .. import framework as ui
+from .parts import common_grid, feature_names
+
+
+class Profile(ui.Algorithm):
+    """Profile along lines
+
+    Reads the maps along lines that you have drawn, for example from rim to rim of a garnet. A wider
+    strip evens out noise. With a mineral map, the plot shows the minerals crossed, and the profile
+    can be kept inside one of them so that inclusions do not spoil it.
+    """
+
+    key = "profile"
+    keywords = "traverse, transect, line scan, zoning, swath"
+
+    INPUT = ui.stack(help="Maps of counts, weight percent, formulas or anything else.")
+    LINES = ui.features("Lines", ui.LINES, help="Distance runs from each line's first point.")
+    NAME_FIELD = ui.field(
+        "Field with the lines' names", "LINES", help="Otherwise lines go by their ids."
+    ).optional()
+    BANDS = ui.names("Bands", help="Leave empty for all.")
+    WIDTH = ui.integer(
+        "Strip width (pixels)", 1, 1, 2000, help="This many pixels across the line are averaged."
+    )
+    MINERAL_MAP = ui.mineral_map(help="Adds the mineral at each point.").optional()
+    PHASES = ui.names("Only inside these minerals", help="Leave empty for all.")
+    OUTPUT = ui.table_output(
+        "Profile",
+        ui.POINTS,
+        help="A point for each pixel along the line, with its distance, each band's mean, and "
+        "the standard deviation across the strip.",
+    )
+    PLOT = ui.figure_output("Profile plot", help="The first four lines.").optional(True)
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.chemistry.profiles import sample_profiles
+
+        stack, minerals = self.INPUT.select(self.BANDS or self.INPUT.names), self.MINERAL_MAP
+        if self.PHASES and not minerals:
+            raise ui.InputError("To keep the profile inside a mineral, choose the mineral map.")
+        grid = common_grid(stack, minerals)
+        lines = self.LINES.geometries(grid.crs)
+        names = feature_names(self.LINES, self.NAME_FIELD, lines.index)
+        ids = minerals.ids_of(self.PHASES) if minerals else []
+        table, points = sample_profiles(
+            stack, list(lines), names, self.WIDTH, progress, minerals, ids
+        )
+        self.OUTPUT.write(table, list(points), grid.crs)
+        if self.PLOT:
+            from ...core.chemistry.profile_figure import MOST_BANDS, MOST_LINES, plot_profiles
+
+            if table.index.nunique() > MOST_LINES or len(stack.bands) > MOST_BANDS:
+                progress.warn(
+                    f"The plot shows at most {MOST_LINES} lines and {MOST_BANDS} bands. Select "
+                    "lines or name bands to see others; the table has them all."
+                )
+            colours = {}
+            if minerals:
+                legend = minerals.legend
+                colours = {legend.name(n): legend.colour(n) for n in [*legend.names, 0]}
+            plot_profiles(table, stack.bands, colours, self.PLOT)

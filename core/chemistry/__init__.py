@@ -1,0 +1,1 @@
+"""Chemistry on maps: statistics, profiles, calibration, formulas and bulk composition."""

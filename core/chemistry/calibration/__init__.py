@@ -1,0 +1,1 @@
+"""From counts to oxide weight percent, with spot analyses as internal standards."""

@@ -1,0 +1,226 @@
+"""Fitting a calibration to spots, and applying it to the maps."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, listing
+from ...minerals.chemistry import parse_component
+from ...progress import Progress
+from ...rasters.mineral_map import MineralMap
+from ...rasters.stack import WEIGHT_PERCENT, Band, Stack, analysed
+from ...rasters.tiles import Tile, map_tiles
+from ...rasters.writers import stack_writer
+from ..phases import away_from_edges, rock_ids
+from .curves import Curves, fit_curves, is_uniform
+from .placement import Placement, place_spots
+from .readings import best_window, take_readings
+from .screening import screen
+from .spots import Spots
+
+TOTAL_BINS = np.arange(0, 201)  # weight percent
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`stack` has a band for each of `spots.oxides`, and `curves` an entry for each.
+
+    For each spot: the class under it, whether it was `used`, its fault, and as (spots, oxides)
+    its `counts` and the `windows` over which they were averaged. `lenders` gives, for each class
+    that is calibrated, the class whose lines it takes: itself, another, or None for the shared.
+    """
+
+    stack: Stack
+    minerals: MineralMap
+    spots: Spots
+    placement: Placement
+    ids: np.ndarray
+    used: np.ndarray
+    faults: np.ndarray
+    counts: np.ndarray
+    windows: np.ndarray
+    curves: list[Curves]
+    lenders: dict[int, int | None]
+
+    @property
+    def oxides(self) -> list[str]:
+        return [oxide.name for oxide in self.spots.oxides]
+
+    def lookup(self) -> np.ndarray:
+        """Backgrounds and gains as (2, oxides, class ids), NaN for a class that has none."""
+        table = np.full((2, len(self.curves), self.minerals.legend.nodata + 1), np.nan)
+        for band, curves in enumerate(self.curves):
+            for number, lender in self.lenders.items():
+                line = curves.shared if lender is None else curves.own.get(lender, curves.shared)
+                table[:, band, number] = line.background, line.gain
+        return table
+
+
+def calibrate(
+    stack: Stack,
+    minerals: MineralMap,
+    spots: Spots,
+    progress: Progress,
+    borrow: bool = False,
+    loans: Mapping[int, int] | None = None,
+    backgrounds: Mapping[str, float] | None = None,
+    unmirror: bool = True,
+) -> Calibration:
+    """`loans` lends one class's lines to another; `borrow` gives the rest the shared lines.
+
+    `backgrounds` holds any that are known, by band name.
+    """
+    stack, spots = _matched(stack, spots, progress)
+    placement = place_spots(spots, stack, minerals, unmirror, progress)
+    readings = take_readings(stack, minerals, placement.cells, progress)
+    ids, legend = readings.ids, minerals.legend
+    used, faults = screen(spots, readings, legend)
+    for spot in np.flatnonzero(faults != "")[:50]:
+        verdict = "It is used for want of a better one" if used[spot] else "It is left out"
+        progress.warn(f"Spot {spots.names[spot]} {faults[spot]}. {verdict}.")
+    if not used.any():
+        raise InputError(
+            f"No spot of {spots.source} can be used. For example, spot {spots.names[0]} "
+            f"{faults[0]}. Check the coordinates."
+        )
+    progress.info(f"Used {used.sum():,} of {len(used):,} spots, placed by {placement.frame}.")
+
+    counts, errors = (array.copy() for array in readings.near())
+    windows = np.full(counts.shape, np.nan)
+    fitted = {}
+    for band, name in enumerate(stack.names):
+        known = used & ~np.isnan(spots.values[:, band])
+        for number in np.unique(ids[known]):
+            own = np.flatnonzero(known & (ids == number))
+            uniform = len(own) > 2 and is_uniform(spots.values[own, band])
+            found = best_window(readings, own, band, uniform)
+            counts[own, band], errors[own, band], windows[own, band] = found
+        points = spots.values[known, band], counts[known, band], errors[known, band]
+        if curves := fit_curves(ids[known], *points, (backgrounds or {}).get(name)):
+            fitted[band] = curves
+    if not fitted:
+        raise InputError(
+            f"The counts in {stack.name} do not rise with the analyses in {spots.source}. "
+            "Check that the spots belong to this map."
+        )
+    if failed := [name for band, name in enumerate(stack.names) if band not in fitted]:
+        progress.warn(f"Left out {listing(failed)}: no spot has enough for the map to show it.")
+    kept = list(fitted)
+    return Calibration(
+        stack.take(kept),
+        minerals,
+        _with_oxides(spots, kept),
+        placement,
+        ids,
+        used,
+        faults,
+        counts[:, kept],
+        windows[:, kept],
+        list(fitted.values()),
+        _lenders(minerals, set(ids[used].tolist()), borrow, loans or {}, progress),
+    )
+
+
+def _with_oxides(spots: Spots, kept: list[int]) -> Spots:
+    return replace(spots, oxides=tuple(spots.oxides[i] for i in kept), values=spots.values[:, kept])
+
+
+def _matched(stack: Stack, spots: Spots, progress: Progress) -> tuple[Stack, Spots]:
+    """The maps and the analyses of the elements that both have."""
+    bands: dict[str, int] = {}
+    for position, band in enumerate(stack.bands):
+        if not band.dummy and (part := parse_component(band.name)):
+            bands.setdefault(part.element, position)
+    kept = [i for i, oxide in enumerate(spots.oxides) if oxide.element in bands]
+    if not kept:
+        raise InputError(
+            f"{stack.name} has maps of {listing(stack.names)}, but {spots.source} has analyses of "
+            f"{listing(oxide.name for oxide in spots.oxides)}. Name the maps after their elements."
+        )
+    positions = [bands[spots.oxides[i].element] for i in kept]
+    if unused := [name for i, name in enumerate(stack.names) if i not in positions]:
+        progress.info(f"Maps that are not calibrated: {listing(unused)}.")
+    matter = np.nan_to_num(spots.values).max(axis=0) > 0.5
+    if unmapped := [o.name for i, o in enumerate(spots.oxides) if i not in kept and matter[i]]:
+        progress.warn(f"There is no map for {listing(unmapped)}, so totals will fall short.")
+    return stack.take(positions), _with_oxides(spots, kept)
+
+
+def _lenders(
+    minerals: MineralMap,
+    with_spots: set[int],
+    borrow: bool,
+    loans: Mapping[int, int],
+    progress: Progress,
+) -> dict[int, int | None]:
+    name = minerals.legend.name
+    if penniless := [name(lender) for lender in loans.values() if lender not in with_spots]:
+        raise InputError(f"{listing(penniless)} has no usable spots, so no calibration to lend.")
+    lenders: dict[int, int | None] = {number: number for number in sorted(with_spots)}
+    lenders.update(loans)
+    if others := [number for number in rock_ids(minerals.legend) if number not in lenders]:
+        fate = "take the lines that all minerals share" if borrow else "are left as nodata"
+        progress.warn(f"Minerals with no spots {fate}: {listing(map(name, others), 30)}.")
+        lenders.update(dict.fromkeys(others if borrow else ()))
+    return lenders
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """For each calibrated mineral, its mean composition and a histogram of its pixels' totals."""
+
+    means: pd.DataFrame
+    totals: np.ndarray
+
+
+def apply_calibration(
+    calibration: Calibration, path: Path, totals_path: Path | None, progress: Progress
+) -> Outcome:
+    """Write the oxide maps. Noise makes some values negative; clipping them would bias means."""
+    stack, minerals, numbers = calibration.stack, calibration.minerals, list(calibration.lenders)
+    backgrounds, gains = calibration.lookup().astype(np.float32)
+    size, bins = len(numbers) + 1, len(TOTAL_BINS)
+    positions = np.full(minerals.legend.nodata + 1, len(numbers))
+    positions[numbers] = range(len(numbers))
+
+    def convert(tile: Tile) -> tuple[np.ndarray, ...]:
+        classes = minerals.read(tile)
+        ids, inside = tile.crop(classes).astype(np.intp), tile.crop(away_from_edges(classes))
+        values = stack.read(tile.inner)
+        for band, background, gain in zip(values, backgrounds, gains, strict=True):
+            band -= background[ids]
+            band /= gain[ids]
+        total = values.sum(axis=0)
+        mineral = np.where(analysed(values), positions[ids], len(numbers)).ravel()
+        group = 2 * mineral + inside.ravel()
+        sums = [np.bincount(group, band, 2 * size) for band in (None, *map(np.ravel, values))]
+        place = np.clip(np.nan_to_num(total.ravel()) + 0.5, 0, bins - 1).astype(int)
+        return values, total, np.array(sums), np.bincount(mineral * bins + place, None, size * bins)
+
+    sums, histograms = np.zeros((len(stack.bands) + 1, 2 * size)), np.zeros(size * bins)
+    with ExitStack() as files:
+        bands = [Band(name, WEIGHT_PERCENT) for name in calibration.oxides]
+        write = files.enter_context(stack_writer(path, stack.grid, bands))
+        write_total = totals_path and files.enter_context(
+            stack_writer(totals_path, stack.grid, [Band("Total", WEIGHT_PERCENT)])
+        )
+        for tile, (values, total, added, counted) in map_tiles(stack.grid, convert, progress, 1):
+            write(tile.inner, values)
+            if write_total:
+                write_total(tile.inner, total)
+            sums += added
+            histograms += counted
+
+    on_edges, inside = sums[:, 0:-2:2], sums[:, 1:-2:2]
+    chosen = np.where(inside[0] > 0, inside, on_edges)
+    means = pd.DataFrame((chosen[1:] / np.where(chosen[0], chosen[0], np.nan)).T)
+    means = means.set_axis(calibration.oxides, axis=1).assign(total=means.sum(axis=1, min_count=1))
+    means.insert(0, "mineral", [minerals.legend.name(number) for number in numbers])
+    means.insert(1, "pixels", chosen[0].astype(np.int64))
+    return Outcome(means, histograms.reshape(size, bins)[:-1])
