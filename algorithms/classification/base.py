@@ -32,16 +32,9 @@ class StackPart(ui.Algorithm):
 
     def chosen_part(self) -> Stack:
         """The stack, with no data outside the chosen phases and mask."""
-        from ...core.rasters.regions import in_mask, in_phases
+        from ...core.rasters.regions import limited
 
-        stack = self.INPUT
-        for other in filter(None, (self.PARENT_MAP, self.MASK)):
-            stack.grid.require_aligned(other.grid, stack.name, other.name)
-        if bool(self.PARENT_MAP) != bool(self.PHASES):
-            raise ui.InputError("To work inside phases, give both the mineral map and the phases.")
-        if self.PARENT_MAP:
-            stack = stack.within(in_phases(self.PARENT_MAP, self.PHASES))
-        return stack.within(in_mask(self.MASK)) if self.MASK else stack
+        return limited(self.INPUT, self.PARENT_MAP, self.PHASES, self.MASK)
 
 
 class StackClassifier(StackPart):

@@ -1,7 +1,7 @@
 import re
 
 from .. import framework as ui
-from .ratio_parts import limited, median_size, optional_mask, save_colour_ramp
+from .ratio_parts import median_size, optional_mask, save_colour_ramp
 
 
 def _summed(names: list[str]) -> list[str]:
@@ -37,6 +37,7 @@ class ElementRatio(ui.Algorithm):
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.algebra.ratio import Ratio, Term, write_ratio
+        from ...core.rasters.regions import limited
 
         stack = limited(self.INPUT, self.MINERAL_MAP, self.PHASES, self.MASK)
         ratio = Ratio([*map(Term, self.NUMERATOR)], [*map(Term, self.DENOMINATOR)])

@@ -1,5 +1,5 @@
 from .. import framework as ui
-from .ratio_parts import limited, median_size, optional_mask, save_colour_ramp
+from .ratio_parts import median_size, optional_mask, save_colour_ramp
 
 
 class HydraulicityIndex(ui.Algorithm):
@@ -40,6 +40,7 @@ class HydraulicityIndex(ui.Algorithm):
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.algebra.hydraulicity import binder_classes, formula_for, map_hydraulicity
+        from ...core.rasters.regions import limited
 
         phases = self.PHASES or (binder_classes(self.MINERAL_MAP) if self.MINERAL_MAP else [])
         binder = limited(self.INPUT, self.MINERAL_MAP, phases, self.MASK)

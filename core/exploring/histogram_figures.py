@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -71,7 +72,7 @@ def _draw_density(
     whole, *parts = (np.ma.masked_equal(counts.T, 0) for counts in histogram.counts)
     most = max(int(histogram.counts.max()), 10)
     scale = LogNorm(1, most) if logarithmic else Normalize(0, most)
-    placing = {
+    placing: dict[str, Any] = {
         "extent": (across[0], across[-1], up[0], up[-1]),
         "origin": "lower",
         "aspect": "auto",

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 WHOLE = "All pixels"
 _AUTOMATIC_BINS = 128
+_MOST_COUNTS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,15 @@ def count_pixels(
     # One more bin on each axis takes what is missing or out of range.
     shapes = [tuple(len(edges[band]) for band in group) for group in groups]
 
+    if (len(parts) + 1) * sum(map(math.prod, shapes)) > _MOST_COUNTS:
+        raise InputError("That is too many bins to draw. Ask for fewer bins, or fewer phases.")
+
     def count(tile: Tile) -> list[np.ndarray]:
         values = stack.read(tile, stack.exact_float)
-        insides = [slice(None), *(region(tile).ravel() for region in parts.values())]
+        insides: list[slice | np.ndarray] = [
+            slice(None),
+            *(region(tile).ravel() for region in parts.values()),
+        ]
         counts = []
         for group, shape in zip(groups, shapes, strict=True):
             cells, *others = (_bins_of(values[band].ravel(), edges[band]) for band in group)

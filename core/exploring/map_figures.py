@@ -67,7 +67,7 @@ def picture_figure(
     across, down = grid.pixel_size
     width, height = grid.width * across, grid.height * down
     inches = _MAP_INCHES * np.array([width, height]) / max(width, height)
-    with drawing(*inches, layout=None) as figure:
+    with drawing(inches[0], inches[1], layout=None) as figure:
         axes = figure.add_axes((0, 0, 1, 1))
         # The same way up as in QGIS.
         shown = picture[:: -1 if grid.transform.e > 0 else 1, :: -1 if grid.transform.a < 0 else 1]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 
+from ..errors import InputError
 from .grid import Grid
 from .tiles import Tile
 
@@ -33,6 +34,19 @@ def in_mask(mask: Stack) -> Region:
     """The pixels where a raster's first band is neither 0 nor nodata."""
     band = mask.take([0])
     return lambda tile: np.nan_to_num(band.read(tile)[0]) != 0
+
+
+def limited(
+    stack: Stack, minerals: MineralMap | None, phases: Sequence[str], mask: Stack | None
+) -> Stack:
+    """The stack with no data outside the phases and the mask, where those are given."""
+    for other in filter(None, (minerals, mask)):
+        stack.grid.require_aligned(other.grid, stack.name, other.name)
+    if bool(minerals) != bool(phases):
+        raise InputError("To work inside phases, give both the mineral map and the phases.")
+    if minerals:
+        stack = stack.within(in_phases(minerals, phases))
+    return stack.within(in_mask(mask)) if mask else stack
 
 
 def outside(region: Region) -> Region:

@@ -49,7 +49,7 @@ def test_equals_the_definition_across_tile_seams(tmp_path, tile_size, shape, siz
 
 
 @pytest.mark.parametrize(
-    ("blank", "tolerance"), [("_ND_", 0), ("_ND_", 20), ("_ND_", 100), ("Qz", 40)]
+    ("blank", "tolerance"), [("_ND_", 0), ("_ND_", 20), ("_ND_", 100), ("Qz", 40), ("", 0)]
 )
 def test_the_no_data_class_spreads_beyond_its_tolerance(tmp_path, blank, tolerance):
     names = speckled((30, 30), 1)
