@@ -27,7 +27,10 @@ from ..framework.tables import Style
 _DOWN = """(to_real("Azimuth") + if("Method" = 'RHR', 90, 0))"""
 _IS_LINE = """"Method" = 'TP'"""
 _DIP = 'to_real("Dip_Angle")'
+_POINTING = f"if({_DIP} = 0 AND NOT ({_IS_LINE}), 0, {_DOWN})"
 _MOST_CLASSES = 20
+# Placing more labels than this would stall the map. They can be turned on in the layer's style.
+_MOST_LABELLED = 20_000
 
 
 def attitude_style(colour_by: str | None = "Type", colour: str = "#222222") -> Style:
@@ -41,7 +44,7 @@ def attitude_style(colour_by: str | None = "Type", colour: str = "#222222") -> S
         if layer.geometryType() == Qgis.GeometryType.Point:
             layer.setRenderer(_renderer(layer, colour_by, colour))
             layer.setLabeling(_labels())
-            layer.setLabelsEnabled(True)
+            layer.setLabelsEnabled(layer.featureCount() <= _MOST_LABELLED)
 
     return apply
 
@@ -63,13 +66,15 @@ def _renderer(layer: QgsVectorLayer, colour_by: str | None, ink: str) -> QgsRule
             )
             for value in values
         ]
+    methods = layer.uniqueValues(layer.fields().lookupField("Method"))
+    kinds = {"Line" if method == "TP" else "Plane" for method in methods}
     for condition, name, colour in classes:
         for test, symbol, kind in (
             (f"NOT ({_IS_LINE})", _plane, "Plane"),
             (_IS_LINE, _line, "Line"),
         ):
             rule = f"({condition}) AND {test}"
-            if next(layer.getFeatures(rule), None) is not None:
+            if kind in kinds and next(layer.getFeatures(rule), None) is not None:
                 root.appendChild(
                     QgsRuleBasedRenderer.Rule(symbol(colour), 0, 0, rule, name or kind)
                 )
@@ -96,7 +101,9 @@ def _stroke(
     stroke.setStrokeWidth(0.3)
     stroke.setOffset(QPointF(0, -ahead))
     properties = QgsSymbolLayer.Property
-    stroke.setDataDefinedProperty(properties.Angle, QgsProperty.fromExpression(f"{_DOWN} + {turn}"))
+    stroke.setDataDefinedProperty(
+        properties.Angle, QgsProperty.fromExpression(f"{_POINTING} + {turn}")
+    )
     if when:
         stroke.setDataDefinedProperty(properties.LayerEnabled, QgsProperty.fromExpression(when))
         # The legend ignores expressions, so there this stroke is invisible.

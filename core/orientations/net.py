@@ -57,6 +57,7 @@ class Points:
     size: float = 4.5
     hollow: bool = False
     outline: str = "white"
+    opacity: float = 1
     zorder: float = 5
 
     def draw(self, axes: Axes, projection: str) -> Artist:
@@ -73,7 +74,9 @@ class Points:
             "markeredgecolor": self.colour if stroked else self.outline,
             "markeredgewidth": 0.8 if stroked else self.size / 12 * (self.size > 2.5),
         }
-        axes.plot(*xy.T, ms=self.size, zorder=self.zorder, rasterized=crowded, **look)
+        axes.plot(
+            *xy.T, ms=self.size, alpha=self.opacity, zorder=self.zorder, rasterized=crowded, **look
+        )
         return Line2D([], [], markersize=max(self.size, 4.5), **look)
 
 
@@ -158,7 +161,7 @@ class Contours:
     @property
     def levels(self) -> Floats:
         top = max(float(self.density.values.max()), 1e-6)
-        return np.asarray(MaxNLocator(9, steps=[1, 2, 5, 10]).tick_values(0, top))[1:]
+        return np.asarray(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, top))[1:]
 
     def shades(self) -> Floats:
         ramp = colormaps.get_cmap(self.colours)
@@ -177,7 +180,7 @@ class Contours:
         shades = self.shades()
         scale = ScalarMappable(BoundaryNorm(self.levels, len(shades)), ListedColormap(shades))
         bar = axes.figure.colorbar(scale, cax=axes, orientation="horizontal", format="%g")
-        axes.tick_params(labelsize=7.5, length=2)
+        axes.tick_params(labelsize=7, length=2)
         bar.set_label(self.density.unit, size=8)
         axes.set_title(self.title, size=8.5, loc="left", pad=4)
 

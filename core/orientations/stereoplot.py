@@ -133,10 +133,9 @@ def _data_layers(fabric: Fabric, style: Style, label: str, covered: bool) -> lis
         paths = great_circles(poles)
         layers.append(Curves(paths, label, style.colour, style.width, style.line, opacity))
     if style.show != "Nothing" and (fabric.is_line or style.show != "Great circles"):
-        zorder = 1.5 if covered and len(data) > _MOST_OVER_CONTOURS / 10 else 5
-        layers.append(
-            Points(data.vectors, label, style.colour, style.symbol, style.size, zorder=zorder)
-        )
+        points = Points(data.vectors, label, style.colour, style.symbol, style.size)
+        beneath = covered and len(data) > _MOST_OVER_CONTOURS / 10
+        layers.append(replace(points, opacity=0.2, zorder=1.5) if beneath else points)
     return layers
 
 
