@@ -7,14 +7,25 @@ from typing import TYPE_CHECKING
 from qgis.core import Qgis, QgsFeatureRequest
 
 from .. import framework as ui
+from ..framework.parameter import Run
 
 if TYPE_CHECKING:
     from ...core.orientations.measurements import Indices
     from ...core.orientations.vectors import Floats
 
 
-def group_field(help: str) -> ui.Parameter[str | None]:
-    return ui.field("Group by field", help=help).optional()
+def group_field(help: str) -> ui.Parameter[str | ui.Features | None]:
+    """A field of the input. A script or the command line may give a polygon layer instead."""
+    field = ui.field("Group by field", help=help)
+    polygons = ui.features("Group by", ui.POLYGONS, help=help)
+
+    def read(run: Run, name: str) -> str | ui.Features:
+        given = field.read(run, name)
+        is_field = run.read("Source", "INPUT").fields().lookupField(given) >= 0
+        is_layer = not is_field and run.read("VectorLayer", name) is not None
+        return polygons.read(run, name) if is_layer else given
+
+    return ui.Parameter(field.define, read, help).optional()
 
 
 def group_polygons() -> ui.Parameter[ui.Features | None]:
@@ -51,7 +62,7 @@ def centroids(source: ui.Features) -> Floats | None:
 def find_groups(
     source: ui.Features,
     rows: Indices,
-    field: str | None,
+    field: str | ui.Features | None,
     polygons: ui.Features | None,
     polygon_field: str | None,
     progress: ui.Progress,
@@ -64,6 +75,8 @@ def find_groups(
 
     if field and polygons:
         raise ui.InputError("Group by a field or by polygons, not by both.")
+    if isinstance(field, ui.Features):
+        field, polygons = None, field
     if field:
         groups = positions_by_label(source.labels(field).to_numpy())
         groups.pop("", None)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..progress import Progress
 from .circular import Azimuths
-from .columns import Choices, exact_names, find_convention, find_type
+from .columns import Choices, exact_names, find_azimuth, find_convention, find_type
 from .notation import convention_of, each_distinct, read_angles, split_pairs
 from .reading import read_types, read_weights
 from .rejections import Rejections
@@ -55,7 +55,8 @@ def read_rose_data(
     rows, quantity = np.arange(len(table)), choices.weight_field
     if outlines is None:
         progress.info(f"Azimuths are read from '{choices.azimuth}'.")
-        convention = find_convention(table, choices)
+        described = choices.azimuth == find_azimuth(table)
+        convention = find_convention(table, choices) if described else ""
         degrees = _written(table, choices.azimuth, convention, rejections, progress)
         quantity = quantity or "measurements"
     elif outlines.are_lines:

@@ -10,24 +10,16 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, listing
-from .notation import BEARINGS, convention_of, each_distinct, is_pair, kind_of, read_angles
-
-# What each word in a column's name makes it. Shapefiles cut names to ten characters.
-_WORDS = {
-    "DD": "dipdir(?:ection|ectio|ecti|ect|ec|e|n)?|dipaz(?:imuth|imut|imu|im|i|m)?|dd|ddir"
-    "|immersione|fallrichtung",
-    "TP": "plungeaz(?:imuth|im|i)?|plungedir(?:ection|e)?|trend|trd",
-    "RHR": "strike|strk|streichen",
-    "plunge": "plunge(?:angle|angl|ang)?|plg",
-    "dip": "dip(?:angle|ang)?|pendage|buzamiento|manteo|fallen|fallwinkel",
-    "azimuth": "azimuth|azimut|azim|azi|azm|az|bearing|direction|direzione|rumbo|dir",
-    "inclination": "inclination|inclinatio|inclinazione|incl|inc",
-}
-_TYPES = (
-    "type|structure|structuretype|structtype|featuretype|planetype|lineationtype|lineationt"
-    "|feature|fabric|kind|tipo|typ"
+from .column_names import (
+    CONVENTION_WORDS,
+    TYPE_WORDS,
+    WORDS,
+    bare_name,
+    called,
+    is_unnamed,
+    role_of,
 )
-_METHODS = "method|convention|format|notation"
+from .notation import BEARINGS, convention_of, each_distinct, is_pair, kind_of, read_angles
 
 
 @dataclass(frozen=True)
@@ -61,33 +53,23 @@ class Pair:
 
 @dataclass(frozen=True)
 class Columns:
-    """The part that each column plays. `kind` says `P` or `L`. An absent one is ""."""
+    """The part that each column plays. An absent one is "".
+
+    `kind` says `P` or `L`. `unread` are the other columns whose names make them attitudes.
+    """
 
     pairs: tuple[Pair, ...]
     convention: str
     kind: str
     type: str
     rake: str
-
-
-def _key(name: str) -> str:
-    """A name without punctuation or units."""
-    bare = re.sub(r"(?i)\((?:[°º\d\s-]*|deg\w*)\)|[\W_](?:deg|degrees|rhr)\b", "", name)
-    return re.sub(r"[\W_º]", "", bare)
-
-
-def _is_unnamed(name: str) -> bool:
-    return re.fullmatch(r"(?i)(column|field)\d+", _key(name)) is not None
-
-
-def _named(table: pd.DataFrame, words: str) -> list[str]:
-    """The columns whose whole name is one of these words, in the order of the words."""
-    return [c for word in words.split("|") for c in table if _key(c).casefold() == word]
+    unread: tuple[str, ...]
 
 
 def _share(cells: pd.Series, test: Callable[[str], object]) -> float:
     """The share of a sample of the filled cells that pass."""
-    texts = each_distinct(cells.dropna().iloc[:: len(cells) // 2000 + 1], str)
+    filled = cells[cells.notna() & (cells != "")]
+    texts = each_distinct(filled.iloc[:: len(filled) // 1000 + 1], str)
     passed = [bool(test(text)) for text in texts if text]
     return sum(passed) / max(len(passed), 1)
 
@@ -96,26 +78,12 @@ def _holds_letters(cells: pd.Series) -> bool:
     return _share(cells, lambda text: text.upper() in BEARINGS) > 0.5
 
 
-def _role(name: str) -> tuple[str, str]:
-    """What a column holds by its name, and the rest of the name."""
-    key = _key(name)
-    if re.fullmatch("(?i)(trd|trend)(strk|strike)|(strk|strike)(trd|trend)", key):
-        return "RHR", ""
-    if re.fullmatch("(?i)(plg|plunge)dip|dip(plg|plunge)", key):
-        return "dip", ""
-    for form in ("()(?:{})()", "(.+?)(?:{})()", "()(?:{})(.+)"):
-        for role, words in _WORDS.items():
-            if found := re.fullmatch(form.format(words), key, re.IGNORECASE):
-                return role, found[1] + found[2]
-    return "", ""
-
-
 def _roles(table: pd.DataFrame) -> dict[str, dict[str, str]]:
     """For each label (`S1`, or "" for none), the column in each role."""
     labels: dict[str, str] = {}
     roles: dict[str, dict[str, str]] = {}
     for column in table:
-        role, label = _role(column)
+        role, label = role_of(column)
         if role and _share(table[column], lambda text: re.search(r"\d", text)) > 0:
             label = labels.setdefault(label.casefold(), label)
             roles.setdefault(label, {}).setdefault(role, column)
@@ -143,13 +111,19 @@ def _pairs_by_name(table: pd.DataFrame) -> list[Pair]:
         for azimuth, dip, stated in matches:
             if azimuth in free and dip in free:
                 pairs.append(Pair(free.pop(azimuth), free.pop(dip), stated, label))
+    return pairs
+
+
+def _main_pairs(pairs: list[Pair]) -> list[Pair]:
     # Beside a plain `strike` and `dip`, a `strike_error` and `dip_error` are not more planes.
     plain = {pair.stated == "TP" for pair in pairs if not pair.label}
     return [pair for pair in pairs if not pair.label or (pair.stated == "TP") not in plain]
 
 
 def _single_column(column: str) -> Pair:
-    found = (code for code in ("DD", "TP", "RHR") if re.search(_WORDS[code], _key(column).lower()))
+    found = (
+        code for code in ("DD", "TP", "RHR") if re.search(WORDS[code], bare_name(column).lower())
+    )
     return Pair(column, column, next(found, ""))
 
 
@@ -159,7 +133,7 @@ def _pairs_by_content(table: pd.DataFrame) -> list[Pair]:
             return [_single_column(joined[0])]
         return [replace(_single_column(column), label=column) for column in joined]
     highest: dict[str, float] = {}
-    for column in filter(_is_unnamed, table):
+    for column in filter(is_unnamed, table):
         angles = read_angles(table[column])
         values = angles.values[np.abs(angles.values) <= 720]
         counts_rows = len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
@@ -184,7 +158,7 @@ def _chosen_pair(table: pd.DataFrame, choices: Choices, found: list[Pair]) -> li
         if len(partners) != 1 or azimuth == dip:
             return []
         azimuth, dip = azimuth or partners[0].azimuth, dip or partners[0].dip
-    role, dip_role = _role(azimuth)[0], _role(dip)[0]
+    role, dip_role = role_of(azimuth)[0], role_of(dip)[0]
     stated = "TP" if dip_role == "plunge" else role if role in ("RHR", "DD", "TP") else ""
     if (role, dip_role) == ("TP", "dip"):
         stated = ""
@@ -203,18 +177,22 @@ def _with_letters(table: pd.DataFrame, pair: Pair) -> Pair:
     return pair
 
 
+def _holds_kinds(cells: pd.Series) -> bool:
+    return _share(cells.drop_duplicates(), kind_of) == 1
+
+
 def find_type(table: pd.DataFrame, choices: Choices) -> tuple[str, str]:
     """The column of types, and the column that says `P` or `L`."""
-    typed = _named(table, _TYPES)
-    possible = [*typed, *_named(table, "geometry|pl"), *filter(_is_unnamed, table)]
-    kind = next((column for column in possible if _share(table[column], kind_of) > 0.9), "")
+    typed = called(table, TYPE_WORDS)
+    possible = [*typed, *called(table, "geometry|pl"), *filter(is_unnamed, table)]
+    kind = next((column for column in possible if _holds_kinds(table[column])), "")
     others = [column for column in typed if column != kind and _share(table[column], bool)]
     return choices.type_field or next(iter(others), ""), kind
 
 
 def find_convention(table: pd.DataFrame, choices: Choices) -> str:
     """The column that says `RHR`, `DD` or `TP`. A `Method` that says `compass` is not it."""
-    possible = [*_named(table, _METHODS), *filter(_is_unnamed, table)]
+    possible = [*called(table, CONVENTION_WORDS), *filter(is_unnamed, table)]
     found = (c for c in possible if _share(table[c], lambda t: convention_of(t).isalpha()) > 0)
     return choices.convention_field or next(found, "")
 
@@ -222,7 +200,7 @@ def find_convention(table: pd.DataFrame, choices: Choices) -> str:
 def find_azimuth(table: pd.DataFrame) -> str:
     """The column for a rose diagram, or ""."""
     plain = _roles(table).get("", {})
-    if "azimuth" in plain and _key(plain["azimuth"]).isalpha():
+    if "azimuth" in plain and bare_name(plain["azimuth"]).isalpha():
         return plain["azimuth"]
     return next((plain[role] for role in ("RHR", "TP", "DD", "azimuth") if role in plain), "")
 
@@ -243,14 +221,19 @@ def find_columns(table: pd.DataFrame, choices: Choices, name: str) -> Columns:
     """The columns to read. `name` is the layer's or the file's, for messages."""
     convention = find_convention(table, choices)
     type_column, kind = find_type(table, choices)
-    pairs = _pairs_by_name(table)
+    named = _pairs_by_name(table)
+    pairs = _main_pairs(named)
     # The standard fields are complete, and any others beside them are what they were made from.
-    standard = convention and (_named(table, "azimuth")[:1] + _named(table, "dipangle")[:1])
+    standard = convention and (called(table, "azimuth")[:1] + called(table, "dipangle")[:1])
     is_standard = len(standard) == 2
     if is_standard:
         pairs = [Pair(standard[0], standard[1])]
     if choices.azimuth or choices.dip:
-        pairs = _chosen_pair(table, choices, pairs)
+        pairs = _chosen_pair(
+            table, choices, pairs if is_standard and choices.azimuth in ("", standard[0]) else named
+        )
+        if is_standard and pairs and pairs[0].azimuth != standard[0]:
+            convention = choices.convention_field  # Method describes Azimuth, not this field.
     elif not pairs:
         pairs = _pairs_by_content(table)
     if not pairs:
@@ -258,18 +241,21 @@ def find_columns(table: pd.DataFrame, choices: Choices, name: str) -> Columns:
             f"Cannot tell which fields of {name} hold the azimuth and the dip. Choose them from: "
             f"{listing(table, 30)}."
         )
-    rakes = _named(table, "rake|pitch")
-    for column in filter(_is_unnamed, table):
+    rakes = called(table, "rake|pitch")
+    for column in filter(is_unnamed, table):
         used = column in (pairs[0].azimuth, pairs[0].dip)
         if not used and np.isfinite(read_angles(table[column]).letters).any():
             rakes.append(column)
         elif not type_column and column not in (kind, convention) and _holds_types(table[column]):
             type_column = column
-    if is_standard:
-        return Columns(tuple(pairs), convention, kind, type_column, "")
-    rake = rakes[0] if rakes and len(pairs) == 1 else ""
-    lettered = tuple(_with_letters(table, pair) for pair in pairs)
-    return Columns(lettered, convention, kind, type_column, rake)
+    rake = rakes[0] if rakes and len(pairs) == 1 and not is_standard else ""
+    if not is_standard:
+        pairs = [_with_letters(table, pair) for pair in pairs]
+    read = {pair.dip for pair in pairs}
+    unread = [
+        column for pair in named if pair.dip not in read for column in (pair.azimuth, pair.dip)
+    ]
+    return Columns(tuple(pairs), convention, kind, type_column, rake, tuple(unread))
 
 
 def _holds_types(cells: pd.Series) -> bool:

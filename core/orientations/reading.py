@@ -72,6 +72,8 @@ def read_orientations(
 
     rejections.add(np.bincount(data.rows, minlength=len(table)) == 0, "there is no measurement")
     rejections.report(table.index, name, len(data), progress)
+    if columns.unread:
+        progress.info(f"Not read, unless chosen as azimuth and dip: {listing(columns.unread)}.")
     lines = int(data.is_line.sum())
     progress.info(f"Read {len(data) - lines:,} planes and {lines:,} lines from {name}.")
     columns = columns if choices.by_type else replace(columns, type="")
@@ -103,7 +105,7 @@ def _angles(table: pd.DataFrame, pair: Pair) -> tuple[Angles, Angles]:
         azimuth, dip = map(read_angles, split_pairs(table[pair.azimuth]))
         name = "".join(filter(str.isalpha, pair.azimuth.casefold()))
         dip_first = name.startswith(("dipdip", "dipdd", "dipstr", "plungetr")) or (
-            np.any(dip.values > 99) and not np.any(azimuth.values > 90) and len(dip.values) > 4
+            np.mean(dip.values > 99) > 0.25 and not np.any(azimuth.values > 90)
         )
         return (dip, azimuth) if dip_first else (azimuth, dip)
     azimuth, dip = read_angles(table[pair.azimuth]), read_angles(table[pair.dip])
@@ -123,10 +125,13 @@ def _conventions(
     def is_line(name: str) -> bool:
         return name.casefold() in wanted if wanted else names_a_line(name)
 
-    if len(columns.pairs) > 1:
-        return np.full_like(conventions, "TP") if is_line(pair.label) else conventions
-    conventions[each_distinct(pd.Series(types, dtype=object), is_line, bool)] = "TP"
-    if columns.kind:
+    # With several pairs, a row's type and kind cannot be about them all.
+    alone = len(columns.pairs) == 1
+    if is_line(pair.label) or (pair.stated == "TP" and not alone):
+        return np.full_like(conventions, "TP")
+    if alone:
+        conventions[each_distinct(pd.Series(types, dtype=object), is_line, bool)] = "TP"
+    if alone and columns.kind and pair.stated != "TP":
         kinds = each_distinct(table[columns.kind], kind_of, "U1")
         planar = (code for code in (pair.stated, choices.convention) if code in ("RHR", "DD"))
         conventions[kinds == "L"] = "TP"

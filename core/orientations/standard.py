@@ -32,7 +32,7 @@ def added_fields(
         "azimuth": [pair.azimuth for pair in columns.pairs],
         "dip_angle": [pair.dip for pair in columns.pairs],
         "method": [columns.convention],
-        "type": [columns.type],
+        "type": [columns.type, columns.kind],
     }
     taken = {name.casefold() for name in (*table, *added)}
     for name in table:

@@ -8,6 +8,7 @@ from qgis.core import (
     QgsMapRendererSequentialJob,
     QgsMapSettings,
     QgsRectangle,
+    QgsVectorFileWriter,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QSize, QUrl
@@ -97,3 +98,18 @@ def test_a_table_gives_a_plot_for_each_group_and_no_map(tmp_path):
     results = run("stereoplot", INPUT=source, GROUP_BY="site", DPI=30, OUTPUT=tmp_path / "n.png")
     assert sorted(path.name for path in tmp_path.rglob("*.*")) == ["1.png", "2.png", "n.png"]
     assert not results.get("STATIONS")
+
+
+def test_group_by_takes_a_polygon_layer_and_a_temporary_layer_links_to_real_files(tmp_path):
+    box = "POLYGON((499990 4199990,500150 4199990,500150 4200010,499990 4200010,499990 4199990))"
+    areas = layer({"n": [1]}, [box], "EPSG:32633")
+    path = str(tmp_path / "areas.gpkg")
+    QgsVectorFileWriter.writeAsVectorFormatV3(
+        areas, path, areas.transformContext(), QgsVectorFileWriter.SaveVectorOptions()
+    )
+    results = run(
+        "rosediagram", INPUT=stations(), GROUP_BY=path, DPI=30, STATIONS="TEMPORARY_OUTPUT"
+    )
+    (row,) = read_layer(results["STATIONS"]).to_dict("records")
+    assert (row["name"], row["n"]) == ("Polygon 1", 2)
+    assert Path(row["plot"]).is_file()

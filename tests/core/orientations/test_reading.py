@@ -165,3 +165,20 @@ def test_random_cells_give_a_reading_or_a_message():
             assert np.isfinite(data.vectors).all()
             outcomes.add("reading")
     assert outcomes == {"message", "reading"}
+
+
+def test_the_method_field_describes_only_the_standard_fields():
+    text = "Azimuth|Dip_Angle|Method|Type|p_trend|p_plunge\n120|45|DD|Plane|10|5"
+    assert attitudes(text) == [(30, 45, "P")]
+    assert attitudes(text, azimuth="p_trend") == [(10, 5, "L")]
+    assert attitudes(text, azimuth="p_trend", dip="p_plunge", convention="TP") == [(10, 5, "L")]
+
+
+def test_a_convention_field_serves_the_planes_of_a_row_that_also_has_a_line():
+    text = "azimuth|dip|method|trend|plunge\n120|45|DD|10|5"
+    assert attitudes(text) == [(30, 45, "P"), (10, 5, "L")]
+
+
+def test_one_slip_of_the_pen_does_not_swap_a_whole_column():
+    reading = read("strike/dip\n10/20\n20/30\n30/40\n40/50\n50/160")
+    assert reading.data.azimuth.tolist() == [10, 20, 30, 40]
