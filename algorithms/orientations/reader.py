@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -139,9 +140,16 @@ class ReadsOrientations(ui.Algorithm):
     RAKE_FORM = rake_form()
 
     def read_survey(
-        self, progress: ui.Progress, weight: str | None = None, source: ui.Features | None = None
+        self,
+        progress: ui.Progress,
+        weight: str | None = None,
+        source: ui.Features | None = None,
+        hidden: Sequence[str] = (),
     ) -> Survey:
-        """Read `source`, or else the input. Bad rows are reported, and written to `REJECTED`."""
+        """Read `source`, or else the input. Bad rows are reported, and written to `REJECTED`.
+
+        The fields in `hidden` are kept in the survey's table, but not searched for attitudes.
+        """
         from ...core.orientations.columns import Choices
         from ...core.orientations.reading import read_orientations
 
@@ -158,7 +166,8 @@ class ReadsOrientations(ui.Algorithm):
         )
         source = source or self.INPUT
         table = source.table().rename_axis("feature")
-        reading = read_orientations(table, choices, source.name, progress.part(0, 0))
+        shown = table.drop(columns=list(hidden))
+        reading = read_orientations(shown, choices, source.name, progress.part(0, 0))
         reasons = reading.rejected.set_axis(table.index[reading.rejected.index])
         write_rejected(vars(self).get("REJECTED"), source, reasons)
         return Survey(source, table, reading)

@@ -111,7 +111,7 @@ def _pairs_by_name(table: pd.DataFrame) -> list[Pair]:
         for azimuth, dip, stated in matches:
             if azimuth in free and dip in free:
                 pairs.append(Pair(free.pop(azimuth), free.pop(dip), stated, label))
-    return pairs
+    return sorted(pairs, key=lambda pair: pair.stated == "TP")
 
 
 def _main_pairs(pairs: list[Pair]) -> list[Pair]:

@@ -119,7 +119,7 @@ class Arrows:
         start, way = project(self.vectors, projection), self.length * unit(self.directions[:, :2])
         axes.quiver(
             *start.T, *way.T, color=self.colour, units="xy", scale=1, width=0.007, zorder=6,
-            headwidth=4.5, headlength=5.5, headaxislength=5, clip_on=False,
+            headwidth=4.5, headlength=5.5, headaxislength=5, clip_on=False, in_layout=False,
         )  # fmt: skip
         return Line2D([], [], color=self.colour, linewidth=1, marker=">", markersize=4)
 

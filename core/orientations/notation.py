@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ from .vectors import Floats
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 BEARINGS = {point: 22.5 * index for index, point in enumerate(_POINTS.split())}
 _NOTHING = {"", "NA", "N/A", "NAN", "NULL", "NONE", "ND", "N.D.", "-", "--", "?"}
-_UNKNOWN = (-99, -999, -9999, 999, 9999)
+UNKNOWN = (-99, -999, -9999, 999, 9999)
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:E[-+]\d\d)?"
 _QUADRANT = re.compile(rf"([NS]) ?({_NUMBER}) ?([EW])")
@@ -58,7 +58,7 @@ def _plain(text: str) -> str:
     return " ".join(re.sub("[°º˚]|DEG", " ", text.upper().replace("−", "-")).split())
 
 
-def read_angles(cells: pd.Series) -> Angles:
+def read_angles(cells: pd.Series, unknown: Sequence[int] = UNKNOWN) -> Angles:
     """Numbers, or text such as `61S`, `40 se`, `12,5°` and `N30°E`."""
     try:
         values = cells.to_numpy(float)
@@ -66,7 +66,7 @@ def read_angles(cells: pd.Series) -> Angles:
     except (TypeError, ValueError):
         values, letters, empty = each_distinct(cells, _angle, float).T
         missing = empty > 0
-    missing = missing | np.isin(values, _UNKNOWN)
+    missing = missing | np.isin(values, unknown)
     return Angles(np.where(missing | np.isinf(values), np.nan, values), letters, missing)
 
 

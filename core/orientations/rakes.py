@@ -9,10 +9,18 @@ import pandas as pd
 
 from ..progress import Progress
 from .measurements import Orientations
-from .notation import read_angles
+from .notation import UNKNOWN, Angles, read_angles
 from .options import AKI_RICHARDS, FROM_STRIKE, TREND
 from .rejections import Rejections
 from .vectors import Floats, rake_vectors
+
+
+def _rake_angles(cells: pd.Series, form: str) -> Angles:
+    """Among Aki and Richards's rakes, -99 is a normal fault and not a code for unknown."""
+    angles = read_angles(cells)
+    if form == AKI_RICHARDS or (not form and np.any(angles.values < 0)):
+        return read_angles(cells, [code for code in UNKNOWN if code != -99])
+    return angles
 
 
 def read_rakes(strike: Floats, dip: Floats, cells: pd.Series, form: str = "") -> tuple[Floats, str]:
@@ -22,7 +30,7 @@ def read_rakes(strike: Floats, dip: Floats, cells: pd.Series, form: str = "") ->
     given, negative numbers show Aki and Richards's, and bare numbers among lettered ones are
     trends, as in Angelier (1979). Otherwise the form is unknown (""). An unreadable rake is NaN.
     """
-    angles = read_angles(cells)
+    angles = _rake_angles(cells, form)
     value, lettered = angles.values, np.isfinite(angles.letters)
     # These need no letter, as they are the same from either end.
     endless = np.isin(value, (0, 90, 180))
@@ -45,7 +53,7 @@ def rake_lines(
     data: Orientations, cells: pd.Series, form: str, rejections: Rejections, progress: Progress
 ) -> Orientations:
     """The line that a column of rakes gives on each plane that has one."""
-    planes = data.take(~data.is_line & ~read_angles(cells).missing[data.rows])
+    planes = data.take(~data.is_line & ~_rake_angles(cells, form).missing[data.rows])
     rakes, form = read_rakes(planes.azimuth, planes.dip, cells.iloc[planes.rows], form)
     if not form:
         if len(planes):

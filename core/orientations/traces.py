@@ -12,7 +12,7 @@ from .vectors import TINY, Floats, wrap
 Geometries = NDArray[np.object_]
 
 
-def _steps(start: Floats, end: Floats, geographic: bool) -> Floats:
+def steps(start: Floats, end: Floats, geographic: bool) -> Floats:
     """East and north from each start to its end. From degrees, metres on the WGS 84 ellipsoid."""
     step = end - start
     if not geographic:
@@ -29,7 +29,7 @@ def segments(lines: Geometries, geographic: bool) -> tuple[Floats, Floats, Indic
     """The azimuth and length of every segment that has a length, and the line that it is from."""
     parts, owner = shapely.get_parts(lines, return_index=True)
     xy, part = shapely.get_coordinates(parts, return_index=True)
-    east, north = _steps(xy[:-1], xy[1:], geographic).T
+    east, north = steps(xy[:-1], xy[1:], geographic).T
     length = np.hypot(east, north)
     real = (part[1:] == part[:-1]) & (length > 0)
     return wrap(np.degrees(np.arctan2(east, north)))[real], length[real], owner[part[1:][real]]
@@ -41,7 +41,7 @@ def long_axes(polygons: Geometries, geographic: bool) -> Floats:
     rings, part = shapely.get_rings(shapely.normalize(parts), return_index=True)
     xy, ring = shapely.get_coordinates(rings, return_index=True)
     polygon = owner[part[ring]]
-    local = _steps(xy[np.searchsorted(polygon, polygon)], xy, geographic)
+    local = steps(xy[np.searchsorted(polygon, polygon)], xy, geographic)
     edge = ring[1:] == ring[:-1]
     (x0, y0), (x1, y1) = local[:-1][edge].T, local[1:][edge].T
 

@@ -182,3 +182,8 @@ def test_a_convention_field_serves_the_planes_of_a_row_that_also_has_a_line():
 def test_one_slip_of_the_pen_does_not_swap_a_whole_column():
     reading = read("strike/dip\n10/20\n20/30\n30/40\n40/50\n50/160")
     assert reading.data.azimuth.tolist() == [10, 20, 30, 40]
+
+
+def test_a_rake_of_minus_99_is_real_only_among_signed_rakes():
+    assert len(attitudes("strike|dip|rake\n0|60|-99\n0|60|-80")) == 4
+    assert len(attitudes("strike|dip|rake\n0|60|-99\n0|60|80N")) == 3
