@@ -30,7 +30,8 @@ def window_mode(padded: np.ndarray, voting: Voting, progress: Progress) -> np.nd
     """The mode of each window. The ids have a margin of the kernel's reach on every side.
 
     In a tie a pixel keeps its class if that is among the winners, and otherwise takes the lowest
-    id. The largest value of the ids' type means not analysed: it neither votes nor changes.
+    id, `_ND_` coming last. The largest value of the ids' type means not analysed: it neither votes
+    nor changes.
     """
     kernel, nodata = voting.kernel, np.iinfo(padded.dtype).max
     inner = tuple(slice(kernel.reach, side - kernel.reach) for side in padded.shape)
@@ -38,7 +39,7 @@ def window_mode(padded: np.ndarray, voting: Voting, progress: Progress) -> np.nd
     mode = own.copy()
     best = np.ones(own.shape, np.min_scalar_type(2 * kernel.area + 1))
     present = np.flatnonzero(np.bincount(padded.ravel())).tolist()
-    for number in present:
+    for number in sorted(present, key=lambda number: number == UNCLASSIFIED):
         if number in (nodata, voting.blank):
             continue
         progress.check()

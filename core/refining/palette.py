@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def read_palette(path: Path) -> dict[str, str]:
     palette = {}
     for line, name, *cells in table[[names, *channels]].itertuples():
         try:
-            if any(cells):
+            if name and any(cells):
                 palette[unguarded(name)] = parse_colour(" ".join(cells))
         except InputError as error:
             raise InputError(f"{path.name}, line {line}: {error}") from error
@@ -66,7 +67,7 @@ def colours_from(palette: Mapping[str, str], legend: Legend) -> dict[int, str]:
 
     def key(name: str) -> str:
         mineral = library.find(name)
-        return mineral.symbol if mineral else name.casefold()
+        return mineral.symbol if mineral else unicodedata.normalize("NFC", name).casefold()
 
     loosely = {key(name): colour for name, colour in palette.items()}
     found = {n: palette.get(name) or loosely.get(key(name)) for n, name in legend.names.items()}
