@@ -1,13 +1,19 @@
 """From element maps to a mineral map."""
 
 from ..framework import Algorithm
+from .assessaccuracy import AssessAccuracy
 from .classifyfromareas import ClassifyFromAreas
 from .classifywithmodel import ClassifyWithModel
+from .clusterpixels import ClusterPixels
 from .identifyminerals import IdentifyMinerals
+from .suggesttrainingareas import SuggestTrainingAreas
 
 NAME = "Classification"
 ALGORITHMS: list[type[Algorithm]] = [
+    SuggestTrainingAreas,
     ClassifyFromAreas,
+    ClusterPixels,
     ClassifyWithModel,
     IdentifyMinerals,
+    AssessAccuracy,
 ]

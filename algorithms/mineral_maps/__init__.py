@@ -5,6 +5,7 @@ from .applythreshold import ApplyThreshold
 from .editclasses import EditClasses
 from .editpixels import EditPixels
 from .exportmineralmap import ExportMineralMap
+from .mergesubphases import MergeSubphases
 from .modefilter import ModeFilter
 from .refinephase import RefinePhase
 
@@ -15,5 +16,6 @@ ALGORITHMS: list[type[Algorithm]] = [
     EditPixels,
     EditClasses,
     ApplyThreshold,
+    MergeSubphases,
     ExportMineralMap,
 ]

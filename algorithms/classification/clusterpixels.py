@@ -1,0 +1,123 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import framework as ui
+from .base import StackClassifier, bands, coordinates
+from .clustering_base import MOST_CLUSTERS, ClustersStack
+
+if TYPE_CHECKING:
+    from ...core.clustering.clusters import Clusters
+    from ...core.rasters.stack import Stack
+
+
+class ClusterPixels(StackClassifier, ClustersStack):
+    """Cluster pixels
+
+    Groups pixels of like composition, with no training areas. The report suggests a mineral for
+    each cluster; Edit classes then renames and merges them.
+
+    Contextual allows for counting noise and mixed pixels, and gives a rare mineral its own cluster
+    rather than cut a common one in two. K-means is X-Min Learn's method. It, Gaussian mixture and
+    mean shift judge each pixel alone, on standardised bands.
+
+    To map the zoning of one mineral, give a mineral map and that phase under Advanced. The zones
+    are numbered along their chemical trend, and Merge sub-phases puts them back in the map.
+    """
+
+    key = "clusterpixels"
+    keywords = "unsupervised, k-means, kmeans, gaussian mixture, mean shift, zoning, sub-phases"
+
+    METHOD = ui.choice(
+        "Method",
+        ["Contextual", "K-means", "Gaussian mixture", "Mean shift"],
+        help="Contextual copes best with noise and rare minerals. It needs grains at least three "
+        "pixels wide.",
+    )
+    CLUSTERS = ui.integer(
+        "Number of clusters", 0, 0, MOST_CLUSTERS, help="With 0 it is chosen from the data."
+    )
+    USE_NAMES = ui.boolean(
+        "Name the clusters after their suggested minerals",
+        help="Otherwise they are Cluster 1, Cluster 2, and the suggestions are in the report.",
+    )
+    BANDS = bands()
+    COORDINATES = coordinates()
+    BANDWIDTH = (
+        ui.number(
+            "Mean shift: bandwidth",
+            minimum=0.001,
+            help="In standard deviations of the bands. A smaller one gives more clusters. Empty "
+            "chooses it from the data.",
+        )
+        .optional()
+        .advanced()
+    )
+    SEED = ui.seed()
+    REPORT = ui.report_output(
+        help="The map, mean compositions, suggested minerals, scores and the silhouette plot."
+    ).optional(made_by_default=True)
+    TABLE = ui.table_output(
+        "Table of clusters",
+        help="Each cluster's suggested mineral, area, silhouette and composition.",
+    ).optional()
+    COUNT = ui.number_result("Clusters found")
+    SILHOUETTE = ui.number_result("Mean silhouette (with a report or table)")
+    CALINSKI_HARABASZ = ui.number_result("Calinski-Harabasz index (with a report or table)")
+    DAVIES_BOULDIN = ui.number_result("Davies-Bouldin index (with a report or table)")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.clustering.clusters import names_from
+
+        stack, described = self.measured_part(self.BANDS), self.REPORT or self.TABLE
+        clusters = self._fit(stack, progress.part(0, 0.35))
+        self.COUNT = len(clusters)
+        if len(clusters) < self.CLUSTERS:
+            progress.warn(f"Of the {self.CLUSTERS} clusters asked for, {len(clusters)} were found.")
+        names, suggestions = self.numbered(len(clusters)), []
+        if described or self.USE_NAMES:
+            suggestions = self.suggestions(stack, clusters.means, clusters.sizes)
+        if any(suggestions):
+            pairs = (f"{n} {mineral}" for n, mineral in enumerate(suggestions, 1) if mineral)
+            progress.info(f"Suggested minerals: {', '.join(pairs)}.")
+            names = names_from(suggestions) if self.USE_NAMES else names
+        self.classify(stack, clusters.named(names), progress.part(0.35, 0.8 if described else 1))
+        if described:
+            self._describe(stack, suggestions, progress.part(0.8, 1))
+
+    def _fit(self, stack: Stack, progress: ui.Progress) -> Clusters:
+        if self.METHOD == "Contextual":
+            if self.COORDINATES:
+                progress.warn("Contextual uses each pixel's neighbours, and not its coordinates.")
+            return self.survey(stack, self.CLUSTERS, self.SEED, progress).clusters(self.SEED)
+
+        from ...core.clustering.standard import Recipe, fit_standard
+
+        recipe = Recipe(self.METHOD, self.CLUSTERS, self.COORDINATES, self.BANDWIDTH, self.SEED)
+        return fit_standard(stack, recipe, self.in_one_phase, progress)
+
+    def _describe(self, stack: Stack, suggestions: list[str], progress: ui.Progress) -> None:
+        from ...core.clustering.quality import measure_quality
+        from ...core.clustering.table import cluster_table
+        from ...core.rasters.mineral_map import MineralMap
+
+        made = MineralMap.open(self.OUTPUT)
+        quality = measure_quality(stack, made, self.SEED, progress.part(0, 0.7))
+        self.SILHOUETTE = quality.silhouette
+        self.CALINSKI_HARABASZ = quality.calinski_harabasz
+        self.DAVIES_BOULDIN = quality.davies_bouldin
+        table = cluster_table(quality, made.legend, suggestions, stack.names)
+        if self.TABLE:
+            self.TABLE.write(table)
+        if self.REPORT:
+            from ...core.clustering.report import write_report
+
+            facts = {
+                "Stack": " in ".join(filter(None, [", ".join(self.PHASES), stack.name])),
+                "Method": self.METHOD,
+                "Clusters": f"{self.COUNT}{'' if self.CLUSTERS else ', chosen from the data'}",
+                "Seed": str(self.SEED),
+            }
+            write_report(
+                self.REPORT, made, quality, table, stack.names, facts, progress.part(0.7, 1)
+            )

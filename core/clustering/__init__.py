@@ -1,0 +1,1 @@
+"""Grouping pixels by composition, with no training areas."""

@@ -1,0 +1,81 @@
+"""Clustering that allows for counting noise, mixed pixels and rare minerals.
+
+The clusters are found among the interiors of grains, where noise can be averaged away, by what
+sets them apart rather than by their size. The contextual classifier then maps them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..classification.contextual import fit_contextual
+from ..identification.examples import Classes, training_pixels, training_squares
+from ..identification.interiors import Interiors, find_interiors
+from ..identification.patches import Patches, sample_patches
+from ..identification.phases import find_phases, group_means
+from ..progress import Progress
+from ..rasters.grid import Grid
+from ..rasters.stack import Stack
+from .clusters import Clusters, numbered
+from .grouping import join_gradual, merge_down, natural_zones, split_up
+
+# Inside one mineral, a smaller share than this is an inclusion that was misclassified.
+_SMALLEST_ZONE = 0.02
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A stack's grain interiors, and the cluster of each (-1 for the mixed ones)."""
+
+    patches: Patches
+    interiors: Interiors
+    labels: np.ndarray
+
+    @property
+    def means(self) -> np.ndarray:
+        return group_means(self.interiors.means, self.labels + 1)[1:]
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels + 1)[1:]
+
+    def clusters(self, seed: int) -> Clusters:
+        classes = _classes(numbered(len(self.sizes)))
+        training = training_pixels(self.patches, self.interiors, self.labels, classes, seed)
+        return Clusters(fit_contextual(training), self.means, self.sizes)
+
+    def squares(self, names: Sequence[str], grid: Grid) -> tuple[list[str], list[object]]:
+        """A few squares deep inside the grains of each cluster, and the name of each square."""
+        return training_squares(self.patches, self.interiors, self.labels, _classes(names), grid)
+
+
+def _classes(names: Sequence[str]) -> Classes:
+    return {name: [label] for label, name in enumerate(names)}
+
+
+def survey_stack(stack: Stack, count: int, zones: bool, seed: int, progress: Progress) -> Survey:
+    """Find `count` clusters. With 0, find the minerals or, given `zones`, the zones of one."""
+    rng = np.random.default_rng(seed)
+    patches = sample_patches(stack, progress.part(0, 0.4))
+    valid = ~np.isnan(patches.values).any(axis=-1)
+    values = np.where(valid[..., None], patches.values, 0)
+    with threadpool_limits(1, "blas"):  # the matrices are small, and sums keep their order
+        interiors = find_interiors(values, valid, progress.part(0.4, 0.7))
+        labels = find_phases(interiors, rng, progress.part(0.7, 0.9))[1]
+    features = interiors.features
+    groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+    groups = join_gradual(features, groups)
+    if zones:
+        groups = [g for g in groups if len(g) > _SMALLEST_ZONE * max(map(len, groups))]
+    groups = merge_down(interiors, groups, count)
+    if zones and not count:
+        count = len(groups) - 1 + natural_zones(features, groups[0])
+    groups = split_up(features, groups, count, rng, progress.part(0.9, 1))
+    clusters = np.full(len(labels), -1)
+    for label, group in enumerate(groups):
+        clusters[group] = label
+    return Survey(patches, interiors, clusters)
