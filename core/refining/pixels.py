@@ -47,11 +47,13 @@ def edit_pixels(
     may_change = np.full(legend.nodata + 1, not only)
     may_change[minerals.ids_of(only)] = True
     may_change[legend.nodata] = False
+    used: set[int] = set()
 
     def drawn(tile: Tile) -> np.ndarray:
         labels = np.full(tile.shape, _UNDRAWN, np.int32)
         for position, rows, columns in shapes.pixels(tile):
             labels[rows, columns] = ids[position]
+            used.add(position)
         if labels.max() != _UNDRAWN:
             labels[~may_change[read_as(minerals, legend, tile)]] = _UNDRAWN
         return labels
@@ -65,7 +67,10 @@ def edit_pixels(
             add_similar(tile, labels, may_change[before] & (labels == _UNDRAWN))
         return before, np.where(labels < 0, before, labels)
 
-    return write_edits(minerals, edit, to, progress.part(survey, 1), legend)
+    changed = write_edits(minerals, edit, to, progress.part(survey, 1), legend)
+    if missed := len(shapes) - len(used):
+        progress.warn(f"Areas left out for covering no pixel's centre: {missed}.")
+    return changed
 
 
 def _with_classes(minerals: MineralMap, names: Sequence[str]) -> tuple[Legend, list[int]]:

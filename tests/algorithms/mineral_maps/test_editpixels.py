@@ -4,6 +4,7 @@ import shapely
 
 from lithoscope.tests.support import (
     ODD_NAMES,
+    Log,
     layer,
     needs_data,
     read_minerals,
@@ -66,16 +67,19 @@ def test_similar_pixels_follow_the_equations(tmp_path, tile_size, tolerance, who
 
 def test_polygons_relabel_and_only_changed_pixels_lose_confidence(tmp_path):
     names = np.array([["Qz", "Bt", "Grt", "", "Bt"]])
+    log = Log()
     results = run(
         "editpixels",
+        log,
         INPUT=write_minerals(tmp_path / "map.tif", names),
-        AREAS=layer({}, [square(0, 0, 4)]),
+        AREAS=layer({}, [square(0, 0, 4), square(0, 4, 0.2)]),
         NEW_CLASS="qz",
         PHASES="Qz, Bt",
         CONFIDENCE=write_stack(tmp_path / "c.tif", {"c": np.full((1, 5), 0.9)}),
         OUTPUT_CONFIDENCE=tmp_path / "new.tif",
     )
     assert read_minerals(results["OUTPUT"]).tolist() == [["Qz", "Qz", "Grt", "", "Bt"]]
+    assert "no pixel's centre: 1" in log.warnings
     confidence = read_stack(tmp_path / "new.tif")["Confidence"]
     np.testing.assert_allclose(confidence, [[0.9, np.nan, 0.9, 0.9, 0.9]])
 
