@@ -155,7 +155,7 @@ class RoseDiagram(MakesPlots, RoseContent):
         table = source.table().rename_axis("feature")
         column = "" if self.FROM_GEOMETRY else self.AZIMUTH or find_azimuth(table)
         outlines = None
-        if not column:
+        if len(table) and not column:
             if source.dimension not in (1, 2):
                 raise ui.InputError(
                     f"{source.name} has no lines or polygons to measure. Choose the field that "

@@ -105,3 +105,4 @@ def test_what_cannot_be_drawn_is_explained():
         "rosediagram", INPUT=layer({"azimuth": [1]}), BIN_WIDTH=8
     )
     assert "depth" in refusal("rosediagram", INPUT=layer({"depth": [1]}, ["POINT(0 0)"]))
+    assert "no rows" in refusal("rosediagram", INPUT=layer({"azimuth": []}))
