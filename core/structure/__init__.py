@@ -1,0 +1,1 @@
+"""Structural analysis: rotations, faults, slopes, averages and the geometry of planes."""
