@@ -1,6 +1,21 @@
 """Rotations, faults, slopes and the geometry of planes and lines."""
 
 from ..framework import Algorithm
+from .anglesbetween import AnglesBetween
+from .averageorientations import AverageOrientations
+from .faultslip import FaultSlip
+from .fitplanes import FitPlanes
+from .rotateorientations import RotateOrientations
+from .selectbyorientation import SelectByOrientation
+from .slopekinematics import SlopeKinematics
 
 NAME = "Structural analysis"
-ALGORITHMS: list[type[Algorithm]] = []
+ALGORITHMS: list[type[Algorithm]] = [
+    RotateOrientations,
+    FaultSlip,
+    SlopeKinematics,
+    AverageOrientations,
+    FitPlanes,
+    AnglesBetween,
+    SelectByOrientation,
+]

@@ -1,0 +1,241 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...core.structure.options import SENSE_CODES
+from .. import framework as ui
+from ..orientations import grouping, searching
+from ..orientations.attitude_style import attitude_style
+from ..orientations.reader import ReadsOrientations, Survey, rejected_rows
+
+if TYPE_CHECKING:
+    from ...core.orientations.measurements import Indices
+    from ...core.orientations.vectors import Floats
+    from ...core.structure.faults import Faults
+    from ...core.structure.stress import Stress
+
+VARIABLE_SHEAR, EQUAL_SHEAR = "Variable shear", "Michael (1984)"
+
+
+class FaultSlip(ReadsOrientations):
+    """Fault slip and stress
+
+    Finds the P, B and T axes of faults, plots their slip, and inverts it for the directions of the
+    principal stresses. Each row is a fault plane with a rake, or with the trend and plunge of its
+    slip line, and a sense. Fields with the usual names are found unaided.
+
+    A rake that is only a number follows Aki and Richards, and holds the sense: 90 is reverse, -90
+    normal, 0 sinistral and 180 dextral. A rake such as 80E, or a slip line, needs a sense. Faults
+    of unknown sense are drawn, and are kept out of the inversion.
+
+    The inversion assumes that one stress moved all the faults. A fault's misfit is the angle
+    between its slip and the one predicted. Many misfits over 45 degrees point to more than one
+    phase: select the faults of each, or group them by a field.
+    """
+
+    key = "faultslip"
+    keywords = "palaeostress, paleostress, inversion, slickenlines, striae, PBT, Angelier, dihedra"
+
+    RAKE = ui.field(
+        "Rake field", help="As -90 (Aki and Richards) or 80E. If empty: a field Rake or Pitch."
+    ).optional()
+    SLIP_TREND = ui.field("Slip trend field", help="The slip line, in place of a rake.").optional()
+    SLIP_PLUNGE = ui.field("Slip plunge field", help="The plunge of the slip line.").optional()
+    SENSE = ui.field(
+        "Sense field",
+        help="Words such as normal, reverse, dextral, left-lateral or top to NE; letters such as "
+        "N, R, T, I, D, S; +1 and -1; or 1 to 4. If empty: a field called Sense.",
+    ).optional()
+    USUAL_SENSE = ui.choice(
+        "Sense where none is given",
+        ("Normal", "Reverse", "Dextral", "Sinistral"),
+        default=None,
+        help="For a set of faults that are all known to have one sense.",
+    ).optional()
+    GROUP_BY = grouping.group_field("Finds a stress for each site or phase.")
+    SENSE_CODES = (
+        ui.choice(
+            "Sense codes",
+            SENSE_CODES,
+            default=None,
+            help="If empty, worked out from the codes that occur. +1 with -1 is read as in apsg, 1 "
+            "to 4 as in TectonicsFP, and R beside T or L as in FaultKin.",
+        )
+        .optional()
+        .advanced()
+    )
+    TOLERANCE = ui.number(
+        "Greatest angle of a slip line off its plane",
+        10,
+        0,
+        89,
+        help="A line within this is moved onto its plane. One beyond it is reported and not used.",
+    ).advanced()
+    INVERSION = ui.choice(
+        "Inversion",
+        (VARIABLE_SHEAR, EQUAL_SHEAR),
+        help="Michael's least squares gives every fault the same shear stress. Variable shear "
+        "repeats it with the shear stresses found, and comes closer to a known stress.",
+    ).advanced()
+    RESAMPLES = ui.integer(
+        "Bootstrap resamples", 1000, 0, 100_000, help="For the cones of confidence. 0 gives none."
+    ).advanced()
+    CONFIDENCE = searching.confidence()
+    SEED = ui.seed()
+    TITLE = ui.text("Title", help="Written above the plots.").advanced()
+    OUTPUT = ui.table_output(
+        "Faults",
+        help="The faults with their slip (s_trend, s_plunge, s_rake, s_sense), their P, B and T "
+        "axes, their misfit, and off_plane: the angle between the measured line and its plane.",
+    )
+    PLOT = ui.figure_output(
+        "Fault plot", help="Great circles with slip arrows, and the stress axes with their cones."
+    ).optional(made_by_default=True)
+    DIHEDRA = ui.figure_output(
+        "Right dihedra", help="The share of the faults that shorten each direction."
+    ).optional()
+    STRESS = ui.table_output(
+        "Stress",
+        help="σ1, σ2 and σ3 as lines, with their cones, the ratio (σ2 - σ3) / (σ1 - σ3) and SHmax.",
+    ).optional(made_by_default=True)
+    AXES = ui.table_output(
+        "P, B and T axes", help="A line for each axis of each fault, ready to plot or contour."
+    ).optional()
+    REJECTED = rejected_rows()
+    SIGMA1_TREND = ui.number_result("Trend of σ1")
+    SIGMA1_PLUNGE = ui.number_result("Plunge of σ1")
+    SIGMA3_TREND = ui.number_result("Trend of σ3")
+    SIGMA3_PLUNGE = ui.number_result("Plunge of σ3")
+    RATIO = ui.number_result("Stress ratio")
+    MISFIT = ui.number_result("Mean misfit")
+
+    def execute(self, progress: ui.Progress) -> None:
+        import numpy as np
+        import pandas as pd
+
+        from ...core.orientations.vectors import trend_plunge
+
+        survey, faults, off_plane = self._read(progress)
+        groups = grouping.find_groups(
+            self.INPUT, faults.planes.rows, self.GROUP_BY, None, None, progress
+        )
+        groups = {
+            n: own[faults.known[own]] for n, own in (groups or {"": np.arange(len(faults))}).items()
+        }
+        stresses = self._invert(faults, groups, progress.part(0.2, 0.6))
+
+        extra = pd.DataFrame(faults.slip_columns())
+        for name, axes in faults.axes().items():
+            extra[f"{name.lower()}_trend"], extra[f"{name.lower()}_plunge"] = trend_plunge(axes)
+        misfits = np.full(len(faults), np.nan)
+        for name, stress in stresses.items():
+            misfits[groups[name]] = stress.misfits
+        extra = extra.assign(misfit=misfits, off_plane=off_plane)
+        survey.write(self.OUTPUT, faults.planes, extra, attitude_style("s_sense"))
+        if self.AXES:
+            survey.write(self.AXES, faults.axis_lines())
+        if self.STRESS:
+            self._write_stresses(
+                self.STRESS, stresses, {n: faults.planes.rows[groups[n]] for n in stresses}
+            )
+        self._plot(faults, stresses, progress.part(0.8, 1))
+        if len(stresses) == 1:
+            (stress,) = stresses.values()
+            self.SIGMA1_TREND, self.SIGMA1_PLUNGE = trend_plunge(stress.axes[0])
+            self.SIGMA3_TREND, self.SIGMA3_PLUNGE = trend_plunge(stress.axes[2])
+            self.RATIO, self.MISFIT = stress.ratio, stress.misfits.mean()
+
+    def _read(self, progress: ui.Progress) -> tuple[Survey, Faults, Floats]:
+        import numpy as np
+        import pandas as pd
+
+        from ...core.errors import listing
+        from ...core.structure.slip_reading import SlipChoices, find_slip, read_faults
+
+        source, fields = self.INPUT, (self.RAKE, self.SLIP_TREND, self.SLIP_PLUNGE, self.SENSE)
+        rake, trend, plunge, sense = (source.field(name) if name else "" for name in fields)
+        how = self.RAKE_FORM or "", self.SENSE_CODES or "", self.USUAL_SENSE or ""
+        table = source.table()
+        slip = find_slip(table, SlipChoices(rake, trend, plunge, sense, *how, self.TOLERANCE))
+        survey = self.read_survey(progress, hidden=slip.fields)
+        if not (slip.rake or slip.trend):
+            raise ui.InputError(
+                f"Cannot tell which fields of {source.name} hold the slip. Choose a rake field, or "
+                f"the slip's trend and plunge fields, from: {listing(table, 30)}."
+            )
+        if "flipped" in table and slip.trend != "s_trend" and not self.AZIMUTH:
+            progress.warn(
+                f"The planes of {source.name} were rotated, and {listing(slip.fields)} was not. "
+                "Run this before rotating, and then again with no slip fields chosen."
+            )
+        planes = survey.data.take(~survey.data.is_line)
+        faults, off_plane = read_faults(table, planes, slip, source.name, progress)
+        slipped = np.isfinite(off_plane)
+        if not slipped.any():
+            raise ui.InputError(f"No row of {source.name} has both a fault plane and its slip.")
+        bare = pd.Series("there is no slip line or rake", survey.ids(planes.take(~slipped)), object)
+        if len(bare):
+            progress.warn(
+                f"Left out {len(bare):,} planes with no slip (feature {listing(bare.index, 8)})."
+            )
+        faults = faults.take(slipped)
+        if unknown := np.sum(faults.has_line & ~faults.known):
+            progress.warn(f"{unknown:,} faults of unknown sense are kept out of the inversion.")
+        return survey, faults, off_plane[slipped]
+
+    def _invert(
+        self, faults: Faults, groups: dict[str, Indices], progress: ui.Progress
+    ) -> dict[str, Stress]:
+        from ...core.structure.stress import Inversion, invert
+
+        how = Inversion(self.INVERSION == EQUAL_SHEAR, self.RESAMPLES, self.CONFIDENCE, self.SEED)
+        normals, stresses = faults.normals, {}
+        for name, own in progress.over(groups.items()):
+            of = f" of {name}" if name else ""
+            try:
+                stress = invert(normals[own], faults.slips[own], how, progress.part(0, 0))
+            except ui.InputError as error:
+                progress.warn(f"The stress{of} was not found: {error}.")
+                continue
+            stresses[name] = stress
+            progress.info(f"Stress{of}: {stress}.")
+            if stress.misfits.mean() > 45:
+                progress.warn(f"The stress{of} fits badly. The faults may be of several phases.")
+        return stresses
+
+    def _write_stresses(
+        self, output: ui.TableOutput, stresses: dict[str, Stress], rows: dict[str, Indices]
+    ) -> None:
+        import shapely
+
+        from ...core.orientations.stations import centroid
+        from ...core.structure.stress import stress_table
+
+        table, xy, points = stress_table(stresses), grouping.centroids(self.INPUT), None
+        if xy is not None and stresses:
+            middles = [centroid(xy[own], self.INPUT.crs.isGeographic()) for own in rows.values()]
+            points = [shapely.Point(m) if m else None for m in middles for _ in range(3)]
+        output.write(
+            table if self.GROUP_BY else table.drop(columns="group"),
+            points,
+            self.INPUT.crs,
+            attitude_style(),
+        )
+
+    def _plot(self, faults: Faults, stresses: dict[str, Stress], progress: ui.Progress) -> None:
+        if not (self.PLOT or self.DIHEDRA):
+            return
+        from ...core.orientations.net import save_net
+        from ...core.orientations.page import Page
+        from ...core.structure.fault_plots import dihedra_layers, slip_layers
+
+        page = Page(self.TITLE, grid=False)
+        if self.PLOT:
+            save_net(slip_layers(faults, stresses, self.CONFIDENCE), self.PLOT, page)
+        if self.DIHEDRA:
+            if not faults.known.any():
+                raise ui.InputError(
+                    "Right dihedra need faults of known sense. Choose a sense field, or set the "
+                    "Sense where none is given."
+                )
+            save_net(dihedra_layers(faults.take(faults.known), progress), self.DIHEDRA, page)

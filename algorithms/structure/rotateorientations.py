@@ -1,0 +1,207 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ...core.errors import listing
+from .. import framework as ui
+from ..orientations.reader import ReadsOrientations, Survey, rejected_rows
+from . import common
+from .beds import find_beds, spread_beds
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from scipy.spatial.transform import Rotation
+
+    from ...core.orientations.measurements import Orientations
+
+# Each operation, with the parameters that it uses and that are empty by default.
+_FOLD = ("FOLD_TREND", "FOLD_PLUNGE")
+_USES = {
+    "About an axis": ("AXIS_TREND", "AXIS_PLUNGE", "ANGLE", "ANGLE_FIELD"),
+    "Restore each row's bedding": ("BED_AZIMUTH", "BED_DIP", "OVERTURNED", "GROUP_BY", *_FOLD),
+    "Restore one plane": ("PLANE_AZIMUTH", "PLANE_DIP", "PLANE_OVERTURNED", *_FOLD),
+    "Correct declination": ("DECLINATION", "ANGLE_FIELD"),
+}
+AXIS, OWN_BEDDING, ONE_PLANE, DECLINATION = _USES
+
+
+class RotateOrientations(ReadsOrientations):
+    """Rotate orientations
+
+    Rotates planes and lines about an axis, restores tilted beds to horizontal, or corrects compass
+    readings for magnetic declination. Fill in the parameters of one operation, and it is used.
+
+    Restoring turns each measurement about the strike of its bedding until that bedding is flat, as
+    for palaeocurrents or for joints that formed before folding. Give the axis of a plunging fold
+    and its plunge is taken out first. The slip of faults turns with them.
+
+    The standard fields hold the result, and old_azim and old_dip what it was. The field flipped is
+    1 where a plane's upper face, or a line's lower end, has turned over. For lines, toward is the
+    azimuth to which the measured end now points, which is the one to use for a palaeocurrent.
+    """
+
+    key = "rotateorientations"
+    keywords = "unfold, untilt, tilt correction, restore, declination, palaeocurrent, fold test"
+
+    OPERATION = ui.choice(
+        "Operation",
+        list(_USES),
+        default=None,
+        help="If empty, the one whose parameters are filled in, or else each row's bedding.",
+    ).optional()
+    AXIS_TREND = common.azimuth("Axis: trend", "Of the axis to rotate about.")
+    AXIS_PLUNGE = common.dip("Axis: plunge", "0 for a horizontal axis, 90 for a vertical one.")
+    ANGLE = common.azimuth(
+        "Axis: angle of rotation",
+        "Positive is clockwise as you look along the axis, towards its trend and down its plunge.",
+    )
+    BED_AZIMUTH = ui.field(
+        "Each row's bedding: azimuth field",
+        help="If empty: a field such as bed_strike or S0_dipdir, or else the planes whose type "
+        "is bedding.",
+    ).optional()
+    BED_DIP = ui.field("Each row's bedding: dip field", help="The dip of that bedding.").optional()
+    OVERTURNED = ui.field(
+        "Each row's bedding: overturned field",
+        help="Says overturned, yes or 1 for beds that are upside down. If empty: a field called "
+        "Overturned or Way_up, or a type such as Overturned bedding.",
+    ).optional()
+    GROUP_BY = ui.field(
+        "Each row's bedding: station field",
+        help="A row with no bedding takes the mean bedding of its station. If empty, a station is "
+        "the features at one point.",
+    ).optional()
+    PLANE_AZIMUTH = common.azimuth("One plane: azimuth", "Its strike or dip direction.")
+    PLANE_DIP = common.dip("One plane: dip", "The dip of the plane to make horizontal.")
+    PLANE_OVERTURNED = ui.boolean("One plane: overturned", help="The plane is upside down.")
+    BED_CONVENTION = common.convention(
+        "Convention of the bedding or plane", "If empty, that of the measured planes."
+    )
+    DECLINATION = common.azimuth("Declination", "East is positive. It is added to every azimuth.")
+    FOLD_TREND = common.azimuth("Plunging fold: trend", "Of the fold axis.").advanced()
+    FOLD_PLUNGE = common.dip("Plunging fold: plunge", "Taken out before the dip.").advanced()
+    PERCENT = ui.number(
+        "Percentage of the rotation", 100, 0, 200, help="50 unfolds half way, as in a fold test."
+    ).advanced()
+    ANGLE_FIELD = (
+        ui.field("Angle field", help="An angle of rotation, or a declination, for each row.")
+        .optional()
+        .advanced()
+    )
+    UNDO = ui.boolean(
+        "Rotate back",
+        help="Applies the opposite rotation, which undoes a run with the same values.",
+    ).advanced()
+    OUTPUT = ui.table_output("Rotated", help="The measurements, rotated in the standard fields.")
+    REJECTED = rejected_rows()
+
+    def execute(self, progress: ui.Progress) -> None:
+        import pandas as pd
+
+        from ...core.structure.rotation import heading, rotated
+
+        operation = self._operation()
+        survey = self.read_survey(progress)
+        if operation in (AXIS, DECLINATION):
+            data, rotation = self._about_axis(operation, survey)
+        else:
+            data, rotation = self._restoring(operation, survey, progress)
+        if lost := listing(survey.ids().difference(survey.ids(data)), 8).removeprefix("none"):
+            lack = "bedding" if operation == OWN_BEDDING else "angle"
+            count = len(survey.data) - len(data)
+            progress.warn(f"Left out {count:,} measurements that have no {lack} (feature {lost}).")
+        rotation = rotation.inv() if self.UNDO else rotation
+        turned = rotation.apply(data.vectors)
+        extra = pd.DataFrame({"old_azim": data.written_azimuth, "old_dip": data.dip})
+        extra["flipped"] = (turned[:, 2] > 1e-9).astype(int)
+        if data.is_line.any():
+            extra["toward"] = pd.Series(heading(turned)).where(data.is_line)
+        extra = extra.join(self._slips(survey, data, rotation, progress))
+        progress.info(f"{operation}: rotated {len(data):,} measurements.")
+        survey.write(self.OUTPUT, rotated(data, rotation), extra)
+
+    def _operation(self) -> str:
+        names = {name for used in _USES.values() for name in used}
+        given = {n for n in names if getattr(self, n) is not None and getattr(self, n) is not False}
+        possible = [self.OPERATION] if self.OPERATION else [OWN_BEDDING, DECLINATION, *_USES]
+        for operation in possible:
+            if given <= set(_USES[operation]):
+                return operation
+        labels = listing(sorted(self.parameterDefinition(name).description() for name in given))
+        raise ui.InputError(
+            f"These do not all belong to {self.OPERATION or 'one operation'}: {labels}. "
+            "Clear the others, and run one rotation at a time."
+        )
+
+    def _about_axis(self, operation: str, survey: Survey) -> tuple[Orientations, Rotation]:
+        import numpy as np
+
+        from ...core.files.tables import to_numbers
+        from ...core.structure.rotation import about_axis
+
+        axis, angle = (0.0, 90.0), self.DECLINATION
+        if operation == AXIS:
+            trend = 0 if self.AXIS_PLUNGE == 90 else self.AXIS_TREND
+            if trend is None or self.AXIS_PLUNGE is None:
+                raise ui.InputError("Give the trend and the plunge of the axis.")
+            axis, angle = (trend, self.AXIS_PLUNGE), self.ANGLE
+        if (angle is None) == (self.ANGLE_FIELD is None):
+            raise ui.InputError(f"{operation}: give the angle, as a number or as a field.")
+        angles = np.full(len(survey.table), angle, float)
+        if self.ANGLE_FIELD:
+            angles = to_numbers(survey.table[self.INPUT.field(self.ANGLE_FIELD)]).to_numpy()
+        data = survey.data.take(np.abs(angles[survey.data.rows]) <= 360)
+        if not len(data):
+            raise ui.InputError(f"The field {self.ANGLE_FIELD} holds no angles.")
+        return data, about_axis(*axis, angles[data.rows] * self.PERCENT / 100)
+
+    def _restoring(
+        self, operation: str, survey: Survey, progress: ui.Progress
+    ) -> tuple[Orientations, Rotation]:
+        import numpy as np
+
+        from ...core.structure.rotation import to_horizontal
+
+        data = survey.data
+        written = self.BED_CONVENTION or common.shared_convention(data.take(~data.is_line))
+        if written == "TP":
+            raise ui.InputError("Bedding is a plane. Choose RHR or DD as its convention.")
+        if operation == ONE_PLANE:
+            angles = common.both(self.PLANE_AZIMUTH, self.PLANE_DIP, "the plane")
+            if angles is None:
+                raise ui.InputError("Give the azimuth and the dip of the plane to restore.")
+            plane = common.typed_attitude(angles, written, "the plane")
+            own = plane.azimuth, plane.dip, self.PLANE_OVERTURNED
+            strike, dip, overturned = (np.repeat(value, len(data)) for value in own)
+        else:
+            fields = self.BED_AZIMUTH, self.BED_DIP
+            beds = find_beds(survey, fields, self.BED_CONVENTION, written, progress)
+            by_row = spread_beds(survey, beds, self.OVERTURNED, self.GROUP_BY, progress)
+            data = data.take(np.isfinite(by_row[1][data.rows]))
+            if not len(data):
+                raise ui.InputError("No row has both a measurement and its bedding.")
+            strike, dip, overturned = (values[data.rows] for values in by_row)
+        fold = common.both(self.FOLD_TREND, self.FOLD_PLUNGE, "the fold axis")
+        return data, to_horizontal(strike, dip, overturned, fold, self.PERCENT / 100)
+
+    def _slips(
+        self, survey: Survey, data: Orientations, rotation: Rotation, progress: ui.Progress
+    ) -> pd.DataFrame:
+        """The rotated slip of faults, which a rake or a sense that was not rotated would belie."""
+        import numpy as np
+        import pandas as pd
+
+        from ...core.structure.slip_reading import SlipChoices, find_slip, read_faults
+
+        slip = find_slip(survey.table, SlipChoices(rake_form=self.RAKE_FORM or ""))
+        planes = np.flatnonzero(~data.is_line)
+        if not len(planes) or not (slip.rake or slip.trend):
+            return pd.DataFrame()
+        # A plane with a line and no sense may be a foliation, with nothing to warn of.
+        quiet = ui.Progress(warn=progress.warn) if slip.rake or slip.sense else ui.Progress()
+        try:
+            faults, _ = read_faults(survey.table, data.take(planes), slip, self.INPUT.name, quiet)
+        except ui.InputError as error:
+            progress.warn(f"The slip of the faults was not rotated. {error}")
+            return pd.DataFrame()
+        return pd.DataFrame(faults.rotated(rotation[planes]).slip_columns(), planes)

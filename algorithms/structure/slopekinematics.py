@@ -1,0 +1,219 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ...core.errors import listing
+from .. import framework as ui
+from ..framework.sources import as_crs
+from ..orientations import grouping
+from ..orientations.attitude_style import attitude_style
+from ..orientations.reader import ReadsOrientations, Survey, rejected_rows, weight_field
+from . import common
+
+if TYPE_CHECKING:
+    from ...core.orientations.measurements import Indices, Orientations
+    from ...core.orientations.vectors import Floats
+    from ...core.structure.kinematics import Slope
+    from ...core.structure.slope_checks import Checks
+
+CURVED, STRAIGHT = "Small circles", "Dip directions"
+
+
+class SlopeKinematics(ReadsOrientations):
+    """Slope kinematics
+
+    Checks which joints let a rock slope fail by planar sliding, wedge sliding or flexural toppling.
+    Give the dip and dip direction of the face, or a DEM from which they are taken at each
+    measurement.
+
+    The fields planar, wedge and toppling are 1 where that failure is possible. Those that end in _2
+    mark the secondary zones: outside the lateral limits or, for wedges, sliding on one plane only.
+    wedge_pct is the share of a plane's intersections that can slide. A layer that holds only lines
+    is checked as a set of intersections.
+
+    These checks are of geometry and friction alone. They give no factor of safety, and know nothing
+    of water, cohesion or the length of the joints.
+    """
+
+    key = "slopekinematics"
+    keywords = (
+        "rock slope stability, Markland, planar, wedge, toppling, Terzaghi, daylight, friction"
+    )
+
+    SLOPE_DIRECTION = common.azimuth("Slope: dip direction", "The way that the face looks.")
+    SLOPE_DIP = common.dip("Slope: dip", "The steepness of the face, in degrees.")
+    DEM = ui.stack(
+        "DEM", help="Heights, to give each measurement its own slope in place of the two numbers."
+    ).optional()
+    FRICTION = ui.number("Friction angle", 30, 0, 89, help="Of the joints, in degrees.")
+    GROUP_BY = grouping.group_field("Only planes of one station make wedges. If empty, any two do.")
+    FRICTION_FIELD = (
+        ui.field("Friction angle field", help="For each row. Where empty, the number is used.")
+        .optional()
+        .advanced()
+    )
+    LATERAL_LIMIT = ui.number(
+        "Lateral limit", 20, 0, 90, help="How far from the slope's direction a plane may dip."
+    ).advanced()
+    LIMIT_SHAPE = ui.choice(
+        "Lateral limits follow",
+        (CURVED, STRAIGHT),
+        help="Small circles are wider for gentle dips. Dip directions are straight on the net.",
+    ).advanced()
+    WEDGE_ANGLE = ui.number(
+        "Least angle between a wedge's planes",
+        0,
+        0,
+        90,
+        help="About 20 leaves out the intersections of joints of one set.",
+    ).advanced()
+    SCANLINE_TREND = common.azimuth(
+        "Scanline or borehole: trend",
+        "Gives Terzaghi weights, which make up for the joints missed.",
+    ).advanced()
+    SCANLINE_PLUNGE = common.dip(
+        "Scanline or borehole: plunge", "90 for a vertical hole."
+    ).advanced()
+    BIAS_ANGLE = ui.number(
+        "Least bias angle",
+        15,
+        1,
+        90,
+        help="A joint nearer than this to the scanline weighs no more.",
+    ).advanced()
+    WEIGHT = weight_field().advanced()
+    REACH = ui.integer(
+        "DEM: reach in cells",
+        1,
+        1,
+        help="How far each way the slope is measured. More is smoother.",
+    ).advanced()
+    Z_FACTOR = common.z_factor()
+    TRUE_NORTH = common.true_north()
+    TITLE = ui.text("Title", help="Written above the plots.").advanced()
+    OUTPUT = ui.table_output("Kinematic checks", help="The measurements with their flags.")
+    SUMMARY = ui.table_output(
+        "Percentages",
+        help="For each mode: how many planes or pairs were tested, and the share that can fail.",
+    ).optional(made_by_default=True)
+    PLOT = ui.figure_output(
+        "Sliding and toppling plot", help="Poles, with the zones of planar sliding and toppling."
+    ).optional(made_by_default=True)
+    WEDGE_PLOT = ui.figure_output(
+        "Wedge plot", help="Intersections, with the zones of wedge sliding."
+    ).optional(made_by_default=True)
+    REJECTED = rejected_rows()
+    PLANAR = ui.number_result("Planar sliding (%)")
+    WEDGE = ui.number_result("Wedge sliding (%)")
+    TOPPLING = ui.number_result("Flexural toppling (%)")
+
+    def execute(self, progress: ui.Progress) -> None:
+        import numpy as np
+
+        from ...core.structure.slope_checks import check_slope
+
+        survey = self.read_survey(progress, self.WEIGHT)
+        data = survey.data
+        if data.is_line.any() and not data.is_line.all():
+            progress.info(f"Left out {data.is_line.sum():,} lines: only the planes are checked.")
+            data = data.take(~data.is_line)
+        data, slope = self._slope(survey, self._weighted(data), progress.part(0.1, 0.3))
+        groups = grouping.find_groups(self.INPUT, data.rows, self.GROUP_BY, None, None, progress)
+        stations = list(groups.values()) or [np.arange(len(data))]
+        checks = check_slope(data, slope, stations, self.WEDGE_ANGLE, progress.part(0.3, 0.7))
+
+        for mode, row in checks.summary.dropna().iterrows():
+            setattr(self, mode.upper(), row.percent)
+            progress.info(
+                f"{row['mode']}: {row.percent:.1f}% of {row.tested:,}, and {row.percent_2:.1f}% "
+                "secondary."
+            )
+        extra = checks.flags.assign(slope_dir=slope.direction, slope_dip=slope.dip)
+        if self.SCANLINE_PLUNGE is not None:
+            extra["weight"] = data.weights
+        survey.write(self.OUTPUT, data, extra, attitude_style("failure"))
+        if self.SUMMARY:
+            self.SUMMARY.write(checks.summary)
+        if self.PLOT or self.WEDGE_PLOT:
+            self._plot(data, slope, stations, checks)
+
+    def _weighted(self, data: Orientations) -> Orientations:
+        from ...core.orientations.vectors import line_vectors
+        from ...core.structure.kinematics import terzaghi_weights
+
+        trend = 0 if self.SCANLINE_PLUNGE == 90 else self.SCANLINE_TREND
+        scanline = common.both(trend, self.SCANLINE_PLUNGE, "the scanline")
+        if scanline is None:
+            return data
+        if data.is_line.any():
+            raise ui.InputError("Terzaghi weights are for planes. Clear the scanline.")
+        bias = terzaghi_weights(data.vectors, line_vectors(*scanline), self.BIAS_ANGLE)
+        return replace(data, weights=data.weights * bias)
+
+    def _slope(
+        self, survey: Survey, data: Orientations, progress: ui.Progress
+    ) -> tuple[Orientations, Slope]:
+        """The data that have a slope, and that slope."""
+        import numpy as np
+
+        from ...core.structure.kinematics import Slope
+
+        face = common.both(self.SLOPE_DIRECTION, self.SLOPE_DIP, "the slope")
+        limits = self._friction(survey, data), self.LATERAL_LIMIT, self.LIMIT_SHAPE == CURVED
+        if face and not self.DEM:
+            return data, Slope(face[0] % 360, face[1], *limits)
+        if face or not self.DEM:
+            raise ui.InputError("Give either the dip direction and dip of the slope, or a DEM.")
+
+        from ...core.structure.terrain import slopes_at
+
+        crs, context = as_crs(self.DEM.grid.crs or self.INPUT.crs), self._run.context
+        xy = common.mover(self.INPUT.crs, crs, context)(common.positions(self.INPUT))[data.rows]
+        ground = common.ground_of(crs, self.TRUE_NORTH, context)
+        direction, dip = slopes_at(self.DEM, xy, ground, self.REACH, self.Z_FACTOR, progress)
+        on = np.isfinite(dip)
+        if not on.any():
+            raise ui.InputError(
+                f"No measurement of {self.INPUT.name} lies on {self.DEM.name}. Check the CRS of "
+                "both."
+            )
+        if not on.all():
+            off = listing(survey.ids(data.take(~on)), 8)
+            progress.warn(
+                f"Left out {np.sum(~on):,} measurements where the DEM has no slope (feature {off})."
+            )
+        return data.take(on), Slope(direction, dip, *limits).take(on)
+
+    def _friction(self, survey: Survey, data: Orientations) -> Floats | float:
+        from ...core.files.tables import to_numbers
+
+        if not self.FRICTION_FIELD:
+            return self.FRICTION
+        cells = survey.table[self.INPUT.field(self.FRICTION_FIELD)].iloc[data.rows]
+        angles = to_numbers(cells).where(cells.notna() & (cells != ""), self.FRICTION)
+        if len(bad := cells[~angles.between(0, 89)]):
+            raise ui.InputError(
+                f"{cells.name} is not a friction angle from 0 to 89 in feature "
+                f"{listing(bad.index, 8)}."
+            )
+        return angles.to_numpy()
+
+    def _plot(
+        self, data: Orientations, slope: Slope, stations: list[Indices], checks: Checks
+    ) -> None:
+        from ...core.orientations.net import save_net
+        from ...core.orientations.page import Page
+        from ...core.structure.slope_checks import intersections
+        from ...core.structure.slope_plots import pole_layers, wedge_layers
+
+        page, vectors, are_lines = Page(self.TITLE, grid=False), data.vectors, data.is_line.all()
+        if self.PLOT:
+            save_net(
+                (wedge_layers if are_lines else pole_layers)(vectors, slope, checks),
+                self.PLOT,
+                page,
+            )
+        if self.WEDGE_PLOT:
+            lines = vectors if are_lines else intersections(vectors, stations, self.WEDGE_ANGLE)
+            save_net(wedge_layers(lines, slope, checks), self.WEDGE_PLOT, page)

@@ -1,0 +1,121 @@
+import json
+
+import numpy as np
+import pytest
+import shapely
+from pyproj import Transformer
+
+from lithoscope.tests.algorithms.structure.landscapes import sloping, write_dem
+from lithoscope.tests.support import DATA, Log, layer, needs_data, read_layer, refusal, run
+
+
+def fit(source, **parameters):
+    return read_layer(run("fitplanes", INPUT=source, **parameters)["OUTPUT"])
+
+
+def attitudes(table):
+    return table[["Azimuth", "Dip_Angle"]].to_numpy(float)
+
+
+def valley(x, y):
+    return 700 + 0.8 * np.abs(y - 300) - 0.1 * x
+
+
+def outcrop(direction, dip):
+    """Where a plane meets the valley, in metres."""
+    y = np.arange(52.5, 560, 20)
+    at_0, at_1 = (sloping(direction, dip)(x, y) - valley(x, y) for x in (0, 1))
+    return np.column_stack([500_000 + at_0 / (at_0 - at_1), 4_000_000 + y])
+
+
+@needs_data
+def test_the_published_three_point_problem_however_the_points_come():
+    case = json.loads((DATA / "orientations/published_values.json").read_text())["three_point"]
+    xyz = np.array(case["ENU"], float)
+    for source in (
+        layer({}, shapely.points(xyz), "EPSG:32633"),
+        layer({"Elevation": xyz[:, 2]}, shapely.points(xyz[:, :2])),
+        layer({}, [shapely.LineString(xyz)]),
+        layer({}, [shapely.Polygon(xyz)]),
+        layer({}, [shapely.MultiPoint(xyz)]),
+    ):
+        table = fit(source)
+        assert attitudes(table)[0] == pytest.approx(case["published"], abs=0.05)
+        assert (table.n[0], table.rms[0]) == (3, 0)
+
+
+@pytest.mark.parametrize("size", [16, 512])
+def test_a_trace_across_a_valley_gives_its_plane(tmp_path, tile_size, size):
+    tile_size(size)
+    traces = layer({"name": ["007"]}, [shapely.LineString(outcrop(100, 40))], "EPSG:32633")
+    table = fit(traces, DEM=write_dem(tmp_path / "dem.tif", valley))
+    assert attitudes(table)[0] == pytest.approx([10, 40], abs=1e-3)
+    assert (table.name[0], table.quality[0]) == ("007", "good")
+
+
+@pytest.mark.parametrize("crs", ["EPSG:4326", "EPSG:3857"])
+def test_degrees_and_web_mercator_give_true_dips(crs):
+    x, y = np.array([[0, 300, 100], [0, 50, 400]])
+    moved = Transformer.from_crs("+proj=aeqd +lat_0=60 +lon_0=10", crs, always_xy=True).transform(
+        x, y
+    )
+    points = shapely.points(*moved, sloping(130, 35)(x, y))
+    assert attitudes(fit(layer({}, points, crs)))[0] == pytest.approx([40, 35], abs=0.01)
+
+
+def test_true_north_differs_from_the_grids_by_the_convergence():
+    x, y = np.array([[0, 300, 100], [0, 50, 400]])
+    east, north = Transformer.from_crs(4326, 32633, always_xy=True).transform(18, 60)
+    source = layer({}, shapely.points(east + x, north + y, sloping(130, 35)(x, y)), "EPSG:32633")
+    turn = attitudes(fit(source, TRUE_NORTH=True))[0, 0] - attitudes(fit(source))[0, 0]
+    assert turn == pytest.approx(3 * np.sin(np.radians(60)), abs=0.01)
+
+
+def test_groups_that_fix_no_plane_say_why_and_have_no_attitude():
+    corners = [(x, y, z) for x in (0, 10) for y in (0, 10) for z in (-1, 1)]
+    groups = {
+        "cube": [(x, y, 5 * z) for x, y, z in corners],
+        "line": [(0, 0, 0), (1, 1, 1), (2, 2, 2.001)],
+        "pair": [(0, 0, 1), (5, 5, 5)],
+        "slab": corners,
+    }
+    names = [name for name, points in groups.items() for _ in points]
+    source, log = layer({"bed": names}, shapely.points(np.vstack(list(groups.values())))), Log()
+    table = fit(source, GROUP_BY="bed", log=log)
+    assert table.quality.tolist() == ["not planar", "collinear", "too few points", "poor"]
+    assert table.Dip_Angle.isna().tolist() == [True, True, True, False]
+    slab = table.iloc[3]
+    assert [slab.Dip_Angle, slab.rms, slab.collinear, slab.fit_m] == pytest.approx(
+        [0, 1, 0, np.log(25)]
+    )
+    assert "3 have no attitude" in log.warnings
+
+
+def test_a_folded_trace_is_followed_in_stretches():
+    x = np.arange(-95.0, 100, 10)
+    line = shapely.LineString(np.column_stack([x, 10 * (np.arange(20) % 2), 100 - np.abs(x)]))
+    assert attitudes(fit(layer({}, [line]), LENGTH=130)) == pytest.approx(
+        np.array([[180, 45], [0, 45]])
+    )
+
+
+def test_a_straight_trace_over_a_valley_is_vertical_once_it_has_vertices(tmp_path):
+    line = layer({}, ["LINESTRING(500100 4000100, 500500 4000500)"], "EPSG:32633")
+    dem = write_dem(tmp_path / "dem.tif", valley)
+    assert "too few points" in refusal("fitplanes", INPUT=line, DEM=dem)
+    assert attitudes(fit(line, DEM=dem, SPACING=10))[0] == pytest.approx([45, 90], abs=1e-4)
+
+
+def test_gaps_in_the_dem_are_not_heights(tmp_path):
+    dem = write_dem(tmp_path / "dem.tif", lambda x, y: np.where(y > 500, -9999, valley(x, y)))
+    log = Log()
+    table = fit(layer({}, [shapely.LineString(outcrop(100, 40))], "EPSG:32633"), DEM=dem, log=log)
+    assert attitudes(table)[0] == pytest.approx([10, 40], abs=1e-3)
+    assert "3 of 26 points that have no height" in log.warnings
+
+
+def test_a_layer_with_no_heights_is_refused(tmp_path):
+    for line in ("LINESTRING(0 0, 1 0, 1 1)", "LINESTRING Z(0 0 0, 1 0 0, 1 1 0)"):
+        assert "Choose a DEM" in refusal("fitplanes", INPUT=layer({}, [line]))
+    dem = write_dem(tmp_path / "dem.tif", valley)
+    assert "Check the CRS" in refusal("fitplanes", INPUT=layer({}, [line]), DEM=dem)

@@ -1,0 +1,39 @@
+"""Kinematic checks of synthetic joints, against mplstereonet's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from mplstereonet import kinematic_analysis, plane_intersection
+
+from lithoscope.core.orientations.vectors import pole_vectors
+from lithoscope.core.structure.kinematics import Slope, inside, planar, toppling, wedge_pairs
+from lithoscope.tools.benchmarks.race import Race
+from lithoscope.tools.benchmarks.races.orientations import joints
+
+
+def races(folder: Path) -> Iterator[Race]:
+    strike, dip = joints(1_000_000)
+    slope, few = Slope(190, 75, 30), 2000
+
+    def planes() -> object:
+        poles = pole_vectors(strike, dip)
+        return [inside(test(poles, slope)) for test in (planar, toppling)]
+
+    def peers_planes() -> object:
+        tests = kinematic_analysis.PlanarSliding, kinematic_analysis.FlexuralToppling
+        return [test(100, 75, 30).check_failure(strike, dip) for test in tests]
+
+    def wedges() -> object:
+        return wedge_pairs(pole_vectors(strike[:few], dip[:few]), np.ones(few), slope)
+
+    def peers_wedges() -> object:
+        i, j = np.triu_indices(few, 1)
+        plunge, trend = plane_intersection(strike[i], dip[i], strike[j], dip[j])
+        return kinematic_analysis.WedgeSliding(100, 75, 30).check_failure(trend, plunge)
+
+    peer = "mplstereonet.kinematic_analysis"
+    yield Race("Planar sliding and toppling, a million planes", planes, peer, peers_planes, 2)
+    yield Race("Wedge sliding, every pair of 2,000 planes", wedges, peer, peers_wedges, 2)
