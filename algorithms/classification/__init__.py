@@ -6,10 +6,12 @@ from .classifyfromareas import ClassifyFromAreas
 from .classifywithmodel import ClassifyWithModel
 from .clusterpixels import ClusterPixels
 from .identifyminerals import IdentifyMinerals
+from .newtrainingareas import NewTrainingAreas
 from .suggesttrainingareas import SuggestTrainingAreas
 
 NAME = "Classification"
 ALGORITHMS: list[type[Algorithm]] = [
+    NewTrainingAreas,
     SuggestTrainingAreas,
     ClassifyFromAreas,
     ClusterPixels,

@@ -19,6 +19,7 @@ from .outputs import (
     figure_output,
     file_output,
     folder_output,
+    layer_result,
     number_result,
     raster_output,
     report_output,

@@ -22,6 +22,7 @@ from ...core.progress import Progress, available_cores
 from .outputs import Result
 from .packages import explain_import_error
 from .parameter import Parameter, Run
+from .tables import TableOutput
 
 T = TypeVar("T")
 
@@ -52,6 +53,10 @@ class Algorithm(QgsProcessingAlgorithm):
     def final_path(self, output: Path) -> Path:
         """Where a file that is being written will be when the run has ended."""
         return self._run.staging.final_path(output)
+
+    def table_in(self, folder: str, file_name: str) -> TableOutput:
+        """A layer to write as a file in the output folder parameter `folder`."""
+        return TableOutput(self._run, folder, getattr(self, folder) / file_name)
 
     def protect(self, path: Path) -> None:
         """Declare a file, found by the algorithm itself, to be an input that no output replaces."""

@@ -10,6 +10,7 @@ from typing import Any
 
 from qgis.core import (
     QgsProcessingOutputDefinition,
+    QgsProcessingOutputMapLayer,
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterFileDestination,
@@ -74,21 +75,26 @@ class Result:
     """A single value for the modeler. `execute` assigns it: `self.TEST_ACCURACY = 0.97`."""
 
     label: str
-    is_number: bool
+    kind: type[QgsProcessingOutputDefinition]
 
     def definition(self, name: str) -> QgsProcessingOutputDefinition:
-        kind = QgsProcessingOutputNumber if self.is_number else QgsProcessingOutputString
-        return kind(name, self.label)
+        return self.kind(name, self.label)
 
     def plain(self, value: Any) -> float | str | None:
         """QGIS turns NumPy's scalars into "", and JSON has no NaN."""
+        value = str(value) if isinstance(value, Path) else value
         value = value.item() if hasattr(value, "item") else value
         return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def number_result(label: str) -> Any:
-    return Result(label, is_number=True)
+    return Result(label, QgsProcessingOutputNumber)
 
 
 def text_result(label: str) -> Any:
-    return Result(label, is_number=False)
+    return Result(label, QgsProcessingOutputString)
+
+
+def layer_result(label: str) -> Any:
+    """The path of a file that the algorithm put in an output folder. The desktop opens it."""
+    return Result(label, QgsProcessingOutputMapLayer)

@@ -39,7 +39,6 @@ PACKAGES = (
     Package("pandas", "pandas", "2.0", "tables"),
     Package("shapely", "shapely", "2.0", "areas, traces and grains"),
     Package("matplotlib", "matplotlib", "3.6", "figures and reports"),
-    Package("mplstereonet", "mplstereonet", "0.6.3", "stereoplots"),
     Package("rasterio", "rasterio", "1.3", "X-ray maps and mineral maps"),
     Package("threadpoolctl", "threadpoolctl", "3.0", "X-ray maps and mineral maps"),
     Package("periodictable", "periodictable", "1.6", "element names and chemistry"),

@@ -18,6 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QVariant
 
 from ...core.errors import InputError, listing
+from ...core.files.text import unguarded
 from .parameter import Run
 
 if TYPE_CHECKING:
@@ -106,6 +107,8 @@ class Features:
         for name, values in columns.items():
             if not set(map(type, values)) <= {str, int, float}:
                 values = list(map(_plain, values))
+            if any(isinstance(v, str) and v[:1] == "'" for v in values):
+                values = [unguarded(v) if isinstance(v, str) else v for v in values]
             column = pd.Series(values, index, object)
             is_numeric = self.source.fields().at(positions[name]).isNumeric()
             table[name] = pd.to_numeric(column) if is_numeric else column

@@ -26,6 +26,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QMetaType
 
 from ...core.errors import InputError
+from ...core.files.text import guarded
 from .layers import ANY_TABLE
 from .parameter import Parameter, Run
 from .sources import Crs, Features, as_crs
@@ -64,10 +65,14 @@ def _rows_of(table: pd.DataFrame) -> list[list[Any]]:
 class TableOutput:
     """Call `write` or `extend` once. `path` is the file that it will be, if it is a file."""
 
-    def __init__(self, run: Run, name: str) -> None:
+    def __init__(self, run: Run, name: str, staged: Path | None = None) -> None:
+        """The parameter `name` says where it goes, unless it is a `staged` file in a folder."""
         self._run, self._name = run, name
-        self.path: Path | None = None
-        self._staged: Path | None = None
+        self._staged = staged or self._stage()
+        self.path = self._staged and run.staging.final_path(self._staged)
+
+    def _stage(self) -> Path | None:
+        run, name = self._run, self._name
         given = run.parameters.get(name)
         appends = isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
         if isinstance(given, QgsProcessingOutputLayerDefinition):
@@ -79,8 +84,8 @@ class TableOutput:
             self._refuse_input_table(QgsDataSourceUri(destination.removeprefix("ogr:")))
         elif Path(destination).suffix and not re.match(r"\w{2,}:", destination) and not appends:
             run.results[name] = run.read("OutputLayer", name)
-            self._staged = run.staging.file(Path(run.results[name]))
-            self.path = run.staging.final_path(self._staged)
+            return run.staging.file(Path(run.results[name]))
+        return None
 
     def write(
         self,
@@ -156,7 +161,8 @@ class TableOutput:
             sink, uri = QgsProcessingUtils.createFeatureSink(
                 str(self._staged), run.context, fields, kind, as_crs(crs), {"fileEncoding": "UTF-8"}
             )
-            self._fill(sink, features)
+            is_csv = str(self._staged).lower().endswith(".csv")
+            self._fill(sink, map(_for_spreadsheets, features) if is_csv else features)
             del sink  # closes the file
             if style and self._staged:
                 layer = QgsVectorLayer(uri, self._staged.stem, "ogr")
@@ -194,6 +200,11 @@ class TableOutput:
                 f"The output {uri.table()} in {file.name} could replace an input. "
                 "Choose another name or another file."
             )
+
+
+def _for_spreadsheets(feature: QgsFeature) -> QgsFeature:
+    feature.setAttributes([guarded(v) if isinstance(v, str) else v for v in feature.attributes()])
+    return feature
 
 
 def _geometry(blob: bytes) -> QgsGeometry:

@@ -5,12 +5,16 @@ from .applythreshold import ApplyThreshold
 from .editclasses import EditClasses
 from .editpixels import EditPixels
 from .exportmineralmap import ExportMineralMap
+from .importmineralmap import ImportMineralMap
 from .mergesubphases import MergeSubphases
+from .modalabundance import ModalAbundance
 from .modefilter import ModeFilter
 from .refinephase import RefinePhase
 
 NAME = "Mineral maps"
 ALGORITHMS: list[type[Algorithm]] = [
+    ImportMineralMap,
+    ModalAbundance,
     ModeFilter,
     RefinePhase,
     EditPixels,

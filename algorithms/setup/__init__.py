@@ -2,6 +2,7 @@
 
 from ..framework import Algorithm
 from .checksetup import CheckSetup
+from .sampledata import SampleData
 
 NAME = "Set-up"
-ALGORITHMS: list[type[Algorithm]] = [CheckSetup]
+ALGORITHMS: list[type[Algorithm]] = [CheckSetup, SampleData]

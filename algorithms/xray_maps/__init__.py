@@ -7,11 +7,13 @@ from .elementratio import ElementRatio
 from .exportmaps import ExportMaps
 from .histogram import Histogram
 from .hydraulicityindex import HydraulicityIndex
+from .importmaps import ImportMaps
 from .invertmaps import InvertMaps
 from .makemask import MakeMask
 
 NAME = "X-ray maps"
 ALGORITHMS: list[type[Algorithm]] = [
+    ImportMaps,
     ElementRatio,
     HydraulicityIndex,
     Histogram,

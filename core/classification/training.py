@@ -6,9 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import rasterio.features
+import shapely
 
 from ..errors import InputError, listing
 from ..progress import Progress
+from ..rasters.mineral_map import MineralMap
 from ..rasters.regions import Shapes
 from ..rasters.sampling import Pixels, sample_groups
 from ..rasters.stack import Stack
@@ -67,6 +70,16 @@ class LabelledAreas:
             progress.warn(f"Areas left out for covering no pixel's centre: {missed}.")
         if contested := sum(self._contested.values()):
             progress.warn(f"Pixels left out for lying in areas of two classes: {contested:,}.")
+
+
+def areas_of(minerals: MineralMap) -> tuple[list[str], list[shapely.Geometry]]:
+    """A name and a polygon for each patch of a mineral map."""
+    minerals.grid.require_at_most(25_000_000, "Turning a map into training areas")
+    ids = minerals.read(Tile.whole(minerals.grid))
+    named = np.isin(ids, list(minerals.legend.names))
+    patches = list(rasterio.features.shapes(ids, named, transform=minerals.grid.transform))
+    names = [minerals.legend.name(int(number)) for _, number in patches]
+    return names, [shapely.geometry.shape(outline) for outline, _ in patches]
 
 
 def training_from_areas(

@@ -16,7 +16,7 @@ from osgeo import gdal
 
 from ..errors import InputError
 from .layout import SPACES, cells_of, find_layout, find_separator
-from .text import read_text
+from .text import read_text, unguarded
 
 SPREADSHEETS = (".xlsx", ".xls", ".ods")
 _SAMPLE_LINES = 200
@@ -109,7 +109,7 @@ def _tidied(table: pd.DataFrame, header: list[str], name: str) -> pd.DataFrame:
     for column in table.columns:
         if not pd.api.types.is_numeric_dtype(table[column]):
             codes, distinct = pd.factorize(table[column])
-            stripped = np.array([*(str(cell).strip() for cell in distinct), ""], object)
+            stripped = np.array([*(unguarded(str(cell).strip()) for cell in distinct), ""], object)
             table[column] = pd.Series(stripped[codes], table.index, object)
             filled[column] = (stripped != "")[codes]
     names = {i: title for i, title in enumerate(header) if title}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-from rasterio.enums import MaskFlags
+from rasterio.enums import ColorInterp, MaskFlags
 from rasterio.errors import NotGeoreferencedWarning, RasterioIOError
 
 from ..errors import InputError
@@ -35,16 +35,29 @@ class Source:
         if crs is None:
             crs = dataset.crs.to_wkt() if dataset.crs else ""
         self.grid = Grid(dataset.width, dataset.height, transform, crs)
-        self._masked = [MaskFlags.all_valid not in flags for flags in dataset.mask_flag_enums]
-        self.has_nodata = any(self._masked)
         self._lock = threading.Lock()
+        self.masked = [False] * dataset.count
+        self.indexes = [index for index in dataset.indexes if not self._is_alpha(index)]
+        unmasked = {MaskFlags.all_valid}
+        if len(self.indexes) == dataset.count:
+            unmasked.add(MaskFlags.alpha)
+        self.masked = [not unmasked & set(flags) for flags in dataset.mask_flag_enums]
+        self.has_nodata = any(self.masked)
+
+    def _is_alpha(self, index: int) -> bool:
+        """GDAL calls the last of any four byte bands alpha, even where it is an element map."""
+        dataset = self.dataset
+        if dataset.colorinterp[index - 1] != ColorInterp.alpha or dataset.descriptions[index - 1]:
+            return False
+        corner = self.read([index], Tile.around(self.grid, range(512), range(512)))[0]
+        return bool(np.isin(corner, (0, 255, 65535)).mean() > 0.95 or np.ptp(corner) == 0)
 
     def read(self, indexes: Sequence[int], tile: Tile) -> tuple[np.ndarray, np.ndarray | None]:
         """The stored values of bands counted from 1, and where they are nodata, if they can be."""
         try:
             with self._lock:
                 values = self.dataset.read(list(indexes), window=tile.window)
-                if not any(self._masked[index - 1] for index in indexes):
+                if not any(self.masked[index - 1] for index in indexes):
                     return values, None
                 return values, self.dataset.read_masks(list(indexes), window=tile.window) == 0
         except RasterioIOError as error:

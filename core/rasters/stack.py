@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
-from rasterio.enums import ColorInterp
 
 from ..errors import InputError, listing
 from .grid import Grid
@@ -52,7 +51,7 @@ class Stack:
         """Open any GDAL raster. An undescribed band is `Band 2`, or the file's name if alone."""
         source = Source(path, crs)
         dataset = source.dataset
-        indexes = [i for i in dataset.indexes if dataset.colorinterp[i - 1] != ColorInterp.alpha]
+        indexes = source.indexes
         if not indexes:
             raise InputError(f"{source.name} has no bands. Choose one of its sublayers.")
         bands = [

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import ImageColor
 
 from ..errors import InputError
-from ..files.text import guarded, unguarded
+from ..files.text import guarded
 from ..minerals.library import load_library
 from ..rasters.legend import Legend
 
@@ -55,7 +55,7 @@ def read_palette(path: Path) -> dict[str, str]:
     for line, name, *cells in table[[names, *channels]].itertuples():
         try:
             if name and any(cells):
-                palette[unguarded(name)] = parse_colour(" ".join(cells))
+                palette[name] = parse_colour(" ".join(cells))
         except InputError as error:
             raise InputError(f"{path.name}, line {line}: {error}") from error
     return palette

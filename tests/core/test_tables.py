@@ -54,6 +54,8 @@ def test_a_spreadsheet_reads_like_its_text(tmp_path):
     ("text", "encoding"),
     [
         ("Type,dip\nГранат,5\n", "cp1251"),
+        ("a,b\n石,5\n", "utf-8"),
+        ("a,b\n1,5\n", "utf-16-le"),
         ("Type,dip\nSchistosité,5°\n", "cp1252"),
         ("Größe µm\n5\n", "cp1252"),
     ],

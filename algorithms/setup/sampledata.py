@@ -1,0 +1,58 @@
+import shutil
+from pathlib import Path
+
+from .. import framework as ui
+from ..classification.areas import CLASS_FIELD, style_areas
+
+_DATA = Path(__file__).parent / "data"
+
+
+class SampleData(ui.Algorithm):
+    """Sample data
+
+    Writes data on which to try Lithoscope, and opens them. The thin section is a synthetic
+    garnet schist, with its element maps, training areas and true mineral map.
+
+    The orientations are published measurements: beddings from Macduff (Trewin 1987, as
+    tabulated by Ortolano et al. 2021), and foliations and lineations from Malopasso (D'Agostino
+    2023).
+    """
+
+    key = "sampledata"
+    keywords = "demo, example, tutorial, synthetic, test"
+
+    DWELL = ui.number(
+        "Dwell time",
+        0.5,
+        0.01,
+        100,
+        help="Scales the counts. At 1, quartz gives about 60 counts of Si; less is noisier.",
+    ).advanced()
+    SEED = ui.seed()
+    OUTPUT = ui.folder_output("Folder", help="Where the files go.")
+    MAPS = ui.text_result("Folder of element maps")
+    STACK = ui.layer_result("Element maps (synthetic)")
+    TRUTH = ui.layer_result("True minerals (synthetic)")
+    AREAS = ui.layer_result("Training areas")
+    MACDUFF = ui.layer_result("Macduff")
+    MALOPASSO = ui.layer_result("Malopasso")
+
+    def execute(self, progress: ui.Progress) -> None:
+        import pandas as pd
+
+        from ...core.synthetic.files import training_boxes, write_section
+        from ...core.synthetic.schist import garnet_schist
+
+        section = garnet_schist(seed=self.SEED, dwell=self.DWELL)
+        progress.step(0.7)
+        grid = write_section(section, self.OUTPUT)
+        names, boxes = training_boxes(section, grid, self.SEED)
+        areas = self.table_in("OUTPUT", "training_areas.gpkg")
+        areas.write(pd.DataFrame({CLASS_FIELD: names}), boxes, grid.crs, style_areas)
+        for file in _DATA.iterdir():
+            shutil.copyfile(file, self.OUTPUT / file.name)
+
+        folder = self.final_path(self.OUTPUT)
+        self.MAPS, self.STACK = str(folder / "maps"), folder / "stack.tif"
+        self.TRUTH, self.AREAS = folder / "truth.tif", areas.path
+        self.MACDUFF, self.MALOPASSO = folder / "macduff.csv", folder / "malopasso.csv"

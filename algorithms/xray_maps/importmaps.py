@@ -1,0 +1,58 @@
+from .. import framework as ui
+
+
+def pixel_size(help: str) -> ui.Parameter[float | None]:
+    return ui.number("Pixel size (µm)", minimum=0, help=help).optional()
+
+
+class ImportMaps(ui.Algorithm):
+    """Import element maps
+
+    Joins the X-ray maps of one area into a stack, the file that the other algorithms take. Give
+    a folder, or choose files.
+
+    It reads text matrices (XMapTools, X-Min Learn, AZtec, Cameca, JEOL), CalcImage files, Surfer
+    grids and images. Each map is named after the element in its file name, its header or its
+    JEOL condition file. The log lists the files used and those passed over. Values are kept
+    exactly.
+    """
+
+    key = "importmaps"
+    keywords = "x-ray, eds, wds, epma, sem, stack, load, open, aztec, cameca, jeol, xmaptools"
+
+    FOLDER = ui.folder(
+        "Folder of maps", help="One area's maps. Other files may be in it."
+    ).optional()
+    FILES = ui.files("Or these files", help="The maps to use, if not a whole folder.").optional()
+    PIXEL_SIZE = pixel_size(
+        "The step between pixels. If empty, it is taken from the files where they state it; "
+        "otherwise lengths and areas are reported in pixels."
+    )
+    NAMES = ui.rows(
+        "Names",
+        ["File, or name found", "Name to use"],
+        help="Corrects a name, as in data001.csv, Si. The name - leaves a file out.",
+    ).advanced()
+    RESAMPLE = ui.boolean(
+        "Resample maps of different sizes",
+        help="For one area at different resolutions. Each pixel takes the nearest value.",
+    ).advanced()
+    OUTPUT = ui.raster_output("Element maps", help="The stack: a band for each map.")
+    BANDS = ui.text_result("Names of the bands")
+
+    def execute(self, progress: ui.Progress) -> None:
+        from ...core.importing.stacking import import_maps
+
+        if not self.FOLDER and not self.FILES:
+            raise ui.InputError("Choose a folder of maps, or some files.")
+        in_folder = (
+            [path for path in self.FOLDER.iterdir() if path.is_file()] if self.FOLDER else []
+        )
+        if self.FOLDER and not in_folder:
+            raise ui.InputError(f"{self.FOLDER} holds no files. Choose the folder with the maps.")
+        paths = [*in_folder, *(self.FILES or [])]
+        renames = {row[0]: row[1] for row in self.NAMES}
+        used = import_maps(paths, self.OUTPUT, progress, self.PIXEL_SIZE, renames, self.RESAMPLE)
+        for path, _ in used:
+            self.protect(path)
+        self.BANDS = ", ".join(band.name for _, band in used)

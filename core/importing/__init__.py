@@ -1,0 +1,1 @@
+"""Element maps and mineral maps from instruments and other programs."""

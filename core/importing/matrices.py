@@ -1,0 +1,135 @@
+"""A matrix of numbers in text, with whatever header an instrument puts above it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..files.layout import SPACES, find_separator
+
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_BLANK = ' \t;,|"\xa0\x1a'
+
+
+class NotAMap(InputError):
+    """The file is something else, as opposed to a damaged map."""
+
+
+@dataclass(frozen=True)
+class Matrix:
+    values: np.ndarray
+    header: dict[str, str]  # from `Key : value` lines, with keys in lower case
+    has_column_names: bool
+
+
+def parse_matrix(text: str, name: str) -> Matrix:
+    """Values as float64, with NaN for empty cells. Row and column numbers are taken off."""
+    numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(_BLANK)]
+    middle = [line for _, line in numbered[len(numbered) // 2 :] if line[0] != "#"][-400:]
+    if not middle:
+        raise NotAMap(f"{name} is empty.")
+    separator = find_separator(middle[:: len(middle) // 8 + 1])
+
+    def cells(line: str) -> list[str]:
+        return [word for cell in _plain(line, separator).split(",") if (word := cell.strip())]
+
+    def is_row(line: str) -> bool:
+        words = [] if ":" in line or line[0] == "#" else cells(line)
+        return 2 * sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) > 0
+
+    first = next((i for i, (_, line) in enumerate(numbered[:1000]) if is_row(line)), None)
+    if first is None:
+        raise NotAMap(f"{name} holds no matrix of numbers.")
+    last = next(i for i in reversed(range(len(numbered))) if is_row(numbered[i][1]))
+    above = [line for _, line in numbered[:first]]
+    header = {
+        key.strip().lower(): value.strip(_BLANK)
+        for key, colon, value in (line.partition(":") for line in above)
+        if colon
+    }
+    rows = [(n, line) for n, line in numbered[first : last + 1] if line[0] != "#"]
+    values = _without_numbering(_numbers(rows, separator, name), header, name)
+    if min(values.shape) < 2:
+        raise NotAMap(f"{name} holds no matrix of numbers.")
+    return Matrix(values, header, bool(above) and len(cells(above[-1])) == values.shape[1])
+
+
+def _numbers(rows: list[tuple[int, str]], separator: str, name: str) -> np.ndarray:
+    if separator != "," and _may_be_thousands([line for _, line in rows[:20]]):
+        raise InputError(
+            f"In {name}, numbers such as 1,234 could have a decimal comma or a thousands "
+            "separator. Export it again without thousands separators, or with decimal points."
+        )
+    lines = [_plain(line, separator) for _, line in rows]
+    # A separator that ends every line ends no cell.
+    if all(line.endswith(",") for line in lines[1:]):
+        lines = [line.removesuffix(",") for line in lines]
+    widths = [line.count(",") + 1 for line in lines]
+    width = Counter(widths).most_common(1)[0][0]
+    if widths[0] == width - 1 and lines[0].startswith(("0,1,", "1,2,")):
+        lines[0], widths[0] = "," + lines[0], width  # column numbers, over a column of row numbers
+    for (number, _), own in zip(rows, widths, strict=True):
+        if own != width:
+            raise InputError(
+                f"{name}: line {number} has {own} values where the others have {width}. "
+                "The file is incomplete, or is not a map."
+            )
+    lines = [
+        re.sub(r"(?<![^,]) *(?![^,])", "nan", line) if ",," in f",{line}," else line
+        for line in lines
+    ]
+    try:
+        return np.loadtxt(lines, delimiter=",", comments=None, ndmin=2)
+    except ValueError as error:
+        for (number, _), line in zip(rows, lines, strict=True):
+            if odd := [cell for cell in line.split(",") if not _NUMBER.fullmatch(cell.strip())]:
+                raise InputError(
+                    f"{name}: line {number} has '{odd[0][:20]}' for a number."
+                ) from error
+        raise InputError(f"{name} is not a matrix of numbers: {error}") from error
+
+
+def _plain(line: str, separator: str) -> str:
+    """A line with commas between its cells, and decimal points."""
+    if separator != ",":
+        line = line.replace(",", ".")
+    elif '"' in line:
+        line = re.sub(r'"([-+]?\d+),(\d[^",]*)"', r"\1.\2", line)
+    line = line.replace('"', "").replace("−", "-").strip(" ")
+    return ",".join(line.split()) if separator == SPACES else line.replace(separator, ",")
+
+
+def _may_be_thousands(lines: list[str]) -> bool:
+    """Whole numbers under 1000, beside others that all look like 1,234."""
+    words = re.findall(r"[\d.,]+", " ".join(lines))
+    commas = [word for word in words if "," in word]
+    grouped = all(re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", word) for word in commas)
+    return bool(commas) and grouped and any(re.fullmatch(r"[1-9]\d{0,2}", word) for word in words)
+
+
+def _without_numbering(values: np.ndarray, header: dict[str, str], name: str) -> np.ndarray:
+    def counts_up(line: np.ndarray) -> bool:
+        return len(line) > 1 and line[0] in (0, 1) and bool((np.diff(line) == 1).all())
+
+    stated = [re.match(r"\d+", header.get(key, "")) for key in ("line number", "step number")]
+    if stated[0] and stated[1]:  # Cameca
+        rows, columns = int(stated[0][0]), int(stated[1][0])
+        extra = np.subtract(values.shape, (rows, columns))
+        if not set(extra) <= {0, 1}:
+            raise InputError(
+                f"{name} holds {values.shape[1]} x {values.shape[0]} values, but its header "
+                f"says {columns} x {rows}. The file is incomplete."
+            )
+        return values[extra[0] :, extra[1] :]
+    if np.isnan(values[0, 0]) and counts_up(values[0, 1:]) and counts_up(values[1:, 0]):
+        return values[1:, 1:]
+    for _ in ("rows", "columns"):
+        # No measured row counts up from 0 or 1 for long, unless the whole image is a ramp.
+        if len(values) > 2 and values.shape[1] >= 16 and counts_up(values[0]):
+            values = values[1:] if np.ptp(np.diff(values[1])) else values
+        values = values.T
+    return values
