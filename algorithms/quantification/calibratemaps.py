@@ -76,7 +76,8 @@ class CalibrateMaps(ui.Algorithm):
         import numpy as np
         import shapely
 
-        from ...core.chemistry.calibration.calibrate import apply_calibration, calibrate
+        from ...core.chemistry.calibration.applying import apply_calibration
+        from ...core.chemistry.calibration.calibrate import calibrate
         from ...core.chemistry.calibration.tables import curve_table, spot_table
 
         warnings: list[str] = []
@@ -98,13 +99,13 @@ class CalibrateMaps(ui.Algorithm):
             self.INPUT,
             minerals,
             self._spots(),
-            replace(progress.part(0, 0.2), warn=warn),
+            replace(progress.part(0, 0.3), warn=warn),
             self.BORROW,
             loans,
             backgrounds,
             self.UNMIRROR,
         )
-        outcome = apply_calibration(calibration, self.OUTPUT, self.TOTALS, progress.part(0.2, 0.9))
+        outcome = apply_calibration(calibration, self.OUTPUT, self.TOTALS, progress.part(0.3, 0.9))
         self.SPOTS_USED = calibration.used.sum()
         if self.CHECKED_SPOTS:
             x, y = grid.transform * tuple(calibration.placement.cells.T)

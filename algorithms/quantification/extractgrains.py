@@ -11,6 +11,7 @@ from qgis.core import (
 )
 
 from .. import framework as ui
+from .parts import common_grid, mention_dummies
 
 
 class ExtractGrains(ui.Algorithm):
@@ -69,7 +70,8 @@ class ExtractGrains(ui.Algorithm):
 
         minerals, legend = self.INPUT, self.INPUT.legend
         if self.STACK:
-            minerals.grid.require_aligned(self.STACK.grid, minerals.name, self.STACK.name)
+            common_grid(self.STACK, minerals)
+            mention_dummies(self.STACK, progress)
         ids = minerals.ids_of(self.PHASES) or rock_ids(legend)
         neck = self.NECK if self.SPLIT else None
         grains = extract_grains(

@@ -29,6 +29,13 @@ def common_grid(stack: Stack, minerals: MineralMap | None) -> Grid:
     return stack.grid
 
 
+def mention_dummies(stack: Stack, progress: ui.Progress) -> None:
+    from ...core.datasets.dataset import dummy_notice
+
+    if dummies := [band.name for band in stack.bands if band.dummy]:
+        progress.warn(f"{stack.name}: {dummy_notice(dummies)}")
+
+
 def feature_names(features: ui.Features, field: str | None, ids: pd.Index) -> list[str]:
     """Each feature's name in a field, or its id where it has none."""
     labels = features.labels(field).to_dict() if field else {}

@@ -1,5 +1,5 @@
 from .. import framework as ui
-from .parts import common_grid, read_areas
+from .parts import common_grid, mention_dummies, read_areas
 
 
 class PhaseStatistics(ui.Algorithm):
@@ -40,6 +40,7 @@ class PhaseStatistics(ui.Algorithm):
         from ...core.chemistry.statistics import describe
 
         stack, minerals = self.INPUT.select(self.BANDS), self.MINERAL_MAP
+        mention_dummies(stack, progress)
         inset, edge = (0, self.EDGE_WIDTH) if minerals else (self.EDGE_WIDTH, 0)
         areas = read_areas(self.AREAS, self.NAME_FIELD, common_grid(stack, minerals), inset)
         self.OUTPUT.write(describe(stack, minerals, areas, edge, progress))

@@ -1,5 +1,5 @@
 from .. import framework as ui
-from .parts import common_grid, feature_names
+from .parts import common_grid, feature_names, mention_dummies
 
 
 class Profile(ui.Algorithm):
@@ -39,6 +39,7 @@ class Profile(ui.Algorithm):
         if self.PHASES and not minerals:
             raise ui.InputError("To keep the profile inside a mineral, choose the mineral map.")
         grid = common_grid(stack, minerals)
+        mention_dummies(stack, progress)
         lines = self.LINES.geometries(grid.crs)
         names = feature_names(self.LINES, self.NAME_FIELD, lines.index)
         ids = minerals.ids_of(self.PHASES) if minerals else []

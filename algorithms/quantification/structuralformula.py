@@ -46,6 +46,12 @@ class StructuralFormula(ui.Algorithm):
         1000,
         help="For Oxygen basis. Count two OH as one oxygen: 18 for cordierite, 7 for serpentine.",
     ).optional()
+    SIZE = ui.odd_integer(
+        "Average over (pixels)",
+        1,
+        maximum=101,
+        help="Width of a window that evens out noise, inside each mineral only; 1 for none.",
+    )
     CATIONS = (
         ui.number(
             "Number of cations",
@@ -83,6 +89,7 @@ class StructuralFormula(ui.Algorithm):
             progress,
             self.FERRIC_SHARE if self.FERRIC == FIXED or self.FERRIC_SHARE else None,
             self.FERRIC == EVERY_PIXEL,
+            self.SIZE,
         )
         if self.TABLE:
             self.TABLE.write(table)

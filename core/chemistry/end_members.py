@@ -18,11 +18,12 @@ _EMPTY = 1e-3
 
 
 def _over(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > _EMPTY, whole, np.nan)
+    return np.clip(part / np.where(whole > _EMPTY, whole, np.nan), 0, 1)
 
 
 def _shares(**parts: np.ndarray) -> Results:
-    total = np.asarray(sum(parts.values()))
+    """Fractions that add up to 1. A part that noise has made negative counts as none."""
+    total = np.asarray(sum(map(_positive, parts.values())))
     return {name: _over(part, total) for name, part in parts.items()}
 
 
@@ -47,8 +48,8 @@ def small_cations(a: Atoms) -> np.ndarray:
 def garnet(a: Atoms) -> Results:
     x = _shares(Alm=a["Fe2"], Prp=a["Mg"], Sps=a["Mn"], Grs=a["Ca"])
     octahedra = a["Al"] + a["Fe3"] + a["Cr"] + a["Ti"]
-    andradite = np.minimum(_over(a["Fe3"], octahedra), _positive(x["Grs"]))
-    uvarovite = np.minimum(_over(a["Cr"], octahedra), _positive(x["Grs"]) - andradite)
+    andradite = np.minimum(_over(a["Fe3"], octahedra), x["Grs"])
+    uvarovite = np.minimum(_over(a["Cr"], octahedra), x["Grs"] - andradite)
     calcic = {"Grs": x["Grs"] - andradite - uvarovite, "Adr": andradite, "Uv": uvarovite}
     return x | calcic | {"XMg": _magnesium(a)}
 
@@ -113,7 +114,7 @@ def chlorite(a: Atoms) -> Results:
 def epidote(a: Atoms) -> Results:
     """Fe, Mn and Al share the one site of three that is not always aluminium."""
     m = _shares(Fe=a["Fe3"], Mn=a["Mn"], Al=a["Al"])
-    members = {"Ep": 3 * m["Fe"], "Czo": 3 * m["Al"] - 2, "Pmt": 3 * m["Mn"]}
+    members = _shares(Ep=3 * m["Fe"], Czo=3 * m["Al"] - 2, Pmt=3 * m["Mn"])
     return members | {"XPs": _over(a["Fe3"], a["Fe3"] + a["Al"])}
 
 

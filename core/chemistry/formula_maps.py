@@ -8,12 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import uniform_filter
 
 from ..errors import InputError, listing
 from ..progress import Progress
 from ..rasters.mineral_map import MineralMap
 from ..rasters.sampling import sample_groups
-from ..rasters.stack import Band
+from ..rasters.stack import Band, analysed
 from ..rasters.tiles import Tile, map_tiles
 from ..rasters.writers import stack_writer
 from .end_members import Results
@@ -29,6 +30,7 @@ _NEEDS = {"Uv": "Cr", "Cls": "Ba", "Ghn": "Zn", "Chr": "Cr", "Mchr": "Cr", "XCr"
 # Charge balance is too noisy for single pixels when it gives this share of them an amount of
 # ferric iron that is impossible by more than this many atoms, and their totals have this spread.
 _NOISY_SHARE, _IMPOSSIBLE, _NOISY_TOTALS = 0.1, 0.05, 0.5
+_VERY_NOISY = 8
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class _Phase:
     recipe: Recipe
     ferric: float | None
     total: float
+    scatter: float  # the interquartile range of its pixels' totals
     mean: Results
 
 
@@ -50,11 +53,13 @@ def map_formulas(
     progress: Progress,
     ferric: float | None = None,
     by_pixel: bool = False,
+    window: int = 1,
 ) -> pd.DataFrame:
     """Write the formulas of the classes in `recipes`, and return those of their mean compositions.
 
     With no mineral map, every pixel is of class 1. `ferric` fixes Fe³⁺ / Fe. `by_pixel` keeps
-    charge balance pixel by pixel even where it is mostly noise.
+    charge balance pixel by pixel even where it is mostly noise. Each pixel is first averaged
+    with those of its own class in a `window` this wide.
     """
 
     def classes(tile: Tile) -> np.ndarray:
@@ -75,6 +80,11 @@ def map_formulas(
         if len(values):
             phases[number] = _phase(name(number), values.T, weights, recipe, ferric, by_pixel)
     _report(phases, [name(n) for n in recipes if n not in phases], weights, ferric, progress)
+    if window == 1 and (noisy := [p.name for p in phases.values() if p.scatter > _VERY_NOISY]):
+        progress.warn(
+            f"Single pixels of {listing(noisy)} are very noisy. Average over 5 or more pixels to "
+            "see zoning, and take mean compositions from the table of mean formulas."
+        )
 
     elements = [oxide.element for oxide in weights.oxides]
     found = (name for phase in phases.values() for name in phase.mean)
@@ -82,18 +92,21 @@ def map_formulas(
     bands = [Band(n, "apfu" if n in (*elements, *_SITES) else "mole fraction") for n in names]
 
     def recalculate(tile: Tile) -> np.ndarray:
-        ids, values = classes(tile).ravel(), weights.read(tile).reshape(len(elements), -1)
-        maps = np.full((len(names), len(ids)), np.nan, np.float32)
+        ids, values = classes(tile), weights.read(tile)
+        maps = np.full((len(names), ids.size), np.nan, np.float32)
+        valid = analysed(values)
         for number, phase in phases.items():
-            own = np.flatnonzero(ids == number)
-            results = formula(values[:, own], weights.oxides, phase.recipe, phase.ferric)
+            own = np.flatnonzero((ids == number) & valid)
+            averaged = _averaged(values, own, window)
+            results = formula(averaged, weights.oxides, phase.recipe, phase.ferric)
             for band, quantity in zip(maps, names, strict=True):
                 if quantity in results:
                     band[own] = results[quantity]
         return maps.reshape(-1, *tile.shape)
 
-    with stack_writer(path, weights.stack.grid, bands) as write:
-        for tile, maps in map_tiles(weights.stack.grid, recalculate, progress.part(0.3, 1)):
+    grid = weights.stack.grid
+    with stack_writer(path, grid, bands) as write:
+        for tile, maps in map_tiles(grid, recalculate, progress.part(0.3, 1), window // 2):
             write(tile, maps)
     rows = [
         {"mineral": phase.name, "oxide_sum": phase.total, "oxygens": float(phase.recipe.oxygens)}
@@ -101,6 +114,20 @@ def map_formulas(
         for phase in phases.values()
     ]
     return pd.DataFrame(rows)
+
+
+def _averaged(values: np.ndarray, own: np.ndarray, window: int) -> np.ndarray:
+    """For the pixels `own`, counted in reading order, each band's mean over those in the window."""
+    plain = values.reshape(len(values), -1)[:, own]
+    if window == 1 or not len(own):
+        return plain
+    alone = np.zeros((len(values) + 1, values[0].size), np.float32)
+    alone[0, own], alone[1:, own] = 1, plain
+    means = uniform_filter(
+        alone.reshape(-1, *values.shape[1:]), (1, window, window), mode="constant"
+    )
+    sums = means.reshape(len(alone), -1)[:, own]
+    return sums[1:] / sums[0]
 
 
 def _phase(
@@ -117,14 +144,15 @@ def _phase(
             f"The formula of {name} needs a map of {recipe.needs}, but {weights.stack.name} has "
             f"only {listing(weights.names)}."
         )
+    scatter = float(np.ptp(np.percentile(values.sum(axis=0), [25, 75])))
     if recipe.balance and ferric is None and not by_pixel and not has_both_irons(oxides):
         a = unsplit(values, oxides, recipe)
         balance = recipe.balance(a)
         impossible = (balance < -_IMPOSSIBLE) | (balance > a["Fe"] + _IMPOSSIBLE)
-        scatter = np.ptp(np.percentile(values.sum(axis=0), [25, 75]))
         if impossible.mean() > _NOISY_SHARE and scatter > _NOISY_TOTALS:
             ferric = float(ferric_share(unsplit(mean, oxides, recipe), recipe)[0])
-    return _Phase(name, recipe, ferric, float(mean.sum()), formula(mean, oxides, recipe, ferric))
+    results = formula(mean, oxides, recipe, ferric)
+    return _Phase(name, recipe, ferric, float(mean.sum()), scatter, results)
 
 
 def _report(

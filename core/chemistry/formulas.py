@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..minerals.chemistry import Component, atoms
+from ..minerals.library import Mineral
 from . import end_members
 from .end_members import Atoms, Results, small_cations
 from .phases import minerals_named
@@ -61,7 +62,7 @@ RECIPES = {
     "Mica": Recipe(11, end_members.mica, "Bt Ms Phl Pg Mrg Ilt", needs="Si"),
     "Chlorite": Recipe(14, end_members.chlorite, "Chl", needs="Si"),
     "Epidote": Recipe(12.5, end_members.epidote, "Ep Zo Czo", is_oxidised=True, needs="Si"),
-    "Spinel": Recipe(4, end_members.spinel, "Spl Chr Mag Hc FeOx", _droop(4, 3)),
+    "Spinel": Recipe(4, end_members.spinel, "Spl Chr Mag Hc", _droop(4, 3)),
     "Ilmenite": Recipe(3, end_members.ilmenite, "Ilm Hem", _droop(3, 2), needs="Fe"),
 }
 
@@ -74,8 +75,12 @@ def on_oxygens(oxygens: float, cations: float | None = None) -> Recipe:
 
 def recipe_for(name: str) -> Recipe | None:
     """The recipe of a class, by its name. Other oxygen-bearing minerals get their own basis."""
-    mineral = next(iter(minerals_named(name)), None)
-    if mineral is None or mineral.is_void or mineral.symbol == "Gl":
+    recipes = {_recipe_of(mineral) for mineral in minerals_named(name)}
+    return recipes.pop() if len(recipes) == 1 else None  # Mag/Hem could be either
+
+
+def _recipe_of(mineral: Mineral) -> Recipe | None:
+    if mineral.is_void or mineral.symbol in ("Gl", "FeOx"):
         return None
     for recipe in RECIPES.values():
         if mineral.symbol in recipe.symbols.split():
@@ -84,6 +89,8 @@ def recipe_for(name: str) -> Recipe | None:
     if not count["O"] or count["Li"] + count["Be"] + count["B"]:  # which X-ray maps do not show
         return None
     oxygens = count["O"] + (count["F"] + count["Cl"] - count["H"]) / 2 - 2 * count["C"]
+    if mineral.symbol == "Gth":
+        return Recipe(oxygens, is_oxidised=True)
     is_ferromagnesian = count["Mg"] + count["Fe"] > 0
     return on_oxygens(oxygens) if is_ferromagnesian else Recipe(oxygens)
 

@@ -56,7 +56,8 @@ def plot_profiles(
             grid[0, -1].legend(
                 swatches, shown, loc="upper left", bbox_to_anchor=(1, 1)
             ).set_in_layout(False)
-            figure.get_layout_engine().set(rect=(0, 0, 1 - 1.2 / figure.get_figwidth(), 1))
+            room = 1 - 1.2 / figure.get_figwidth()
+            figure.set_layout_engine("constrained", rect=(0, 0, room, 1))
         figure.align_ylabels()
         save(figure, path)
 

@@ -40,46 +40,47 @@ class Edges:
         middle of the next. Other corners are real. So a rectangle is exact, and so is any slope
         of one in n.
         """
-        sides = self.lengths * np.array(pixel_size * 2)[self.headings]
-        capped = np.minimum(self.lengths, STRAIGHT + 1)
-        legs = sides * capped / self.lengths
-        cut = np.hypot(legs, legs[self.following])
-        is_stair = np.minimum(capped, capped[self.following]) == 1
-        # Each leg's share of the cut is its projection on it.
-        cosines = np.where(is_stair, legs / cut, 1)
-        cosines[self.following] += np.where(is_stair, legs[self.following] / cut, 1)
-        return np.where(capped > STRAIGHT, sides, sides * cosines / 2)
+        size = STRAIGHT + 2
+        upright, own, other = np.indices((2, size, size))
+        side = np.array(pixel_size)[upright]
+        # A leg's share of a cut is its projection on it.
+        cosine = np.cos(np.arctan2(other * np.array(pixel_size)[1 - upright], own * side))
+        is_stair = (np.minimum(own, other) == 1) & (own <= STRAIGHT)
+        halves = (side * np.where(is_stair, cosine, 1) / 2).ravel()
+        capped = np.minimum(self.lengths, size - 1).astype(np.int16)
+        preceding = np.empty_like(capped)
+        preceding[self.following] = capped
+        row = ((self.headings & 1) * np.int16(size) + capped) * size
+        return self.lengths * (halves[row + capped[self.following]] + halves[row + preceding])
 
 
 def trace(labels: np.ndarray) -> Edges:
     """The edges around the patches of every label but 0."""
     rows, columns, around = _corners(labels)
     by_column = np.argsort(columns.astype(np.min_scalar_type(labels.shape[1])), kind="stable")
-    starts: list[np.ndarray] = []
-    ends: list[np.ndarray] = []
-    turns_left = []
+    by_heading = []
+    leaving, count = np.empty((4, len(rows)), np.int32), 0
     for heading in range(4):
         behind_left, left, right, behind = (around[(heading + turn) % 4] for turn in range(4))
         leaves, arrives = (right != left) & (right != 0), (behind != behind_left) & (behind != 0)
         turns = ~(leaves & arrives & (right == behind))
         # Along one line of the grid, the nth start and the nth end belong to one edge.
-        for found, mask in ((starts, leaves & turns), (ends, arrives & turns)):
-            found.append(by_column[mask[by_column]] if heading % 2 else np.flatnonzero(mask))
+        start, end = (
+            by_column[mask[by_column]] if heading % 2 else np.flatnonzero(mask)
+            for mask in (leaves & turns, arrives & turns)
+        )
+        leaving[heading, start] = np.arange(count, count + len(start), dtype=np.int32)
+        count += len(start)
+        along = rows if heading % 2 else columns
         # Passing between diagonal pixels of one patch keeps a ring from touching itself.
-        turns_left.append(left[ends[-1]] == behind[ends[-1]])
-    counts = [len(found) for found in starts]
-    headings = np.repeat(np.arange(4, dtype=np.int8), counts)
-    start, end = np.concatenate(starts), np.concatenate(ends)
-    leaving = np.empty((4, len(rows)), np.int32)
-    leaving[headings, start] = np.arange(len(start), dtype=np.int32)
-    return Edges(
-        around[(headings + 2) % 4, start],
-        rows[start],
-        columns[start],
-        headings,
-        np.abs(rows[end] - rows[start] + columns[end] - columns[start]),
-        leaving[(headings + 1 + 2 * np.concatenate(turns_left).view(np.int8)) % 4, end],
+        turn = np.where((left == behind)[end], np.int8(3), np.int8(1))
+        own = right[start], rows[start], columns[start], np.full(len(start), heading, np.int8)
+        ahead = (heading + turn) % 4, end.astype(np.int32)
+        by_heading.append((*own, np.abs(along[end] - along[start]), *ahead))
+    owners, rows, columns, headings, lengths, next_headings, ends = map(
+        np.concatenate, zip(*by_heading, strict=True)
     )
+    return Edges(owners, rows, columns, headings, lengths, leaving[next_headings, ends])
 
 
 def _corners(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

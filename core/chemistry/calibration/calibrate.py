@@ -1,30 +1,24 @@
-"""Fitting a calibration to spots, and applying it to the maps."""
+"""Fitting a calibration to spot analyses."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from ...errors import InputError, listing
 from ...minerals.chemistry import parse_component
 from ...progress import Progress
 from ...rasters.mineral_map import MineralMap
-from ...rasters.stack import WEIGHT_PERCENT, Band, Stack, analysed
-from ...rasters.tiles import Tile, map_tiles
-from ...rasters.writers import stack_writer
-from ..phases import away_from_edges, rock_ids
-from .curves import Curves, fit_curves, is_uniform
+from ...rasters.stack import Stack
+from ..phases import rock_ids
+from .curves import Curves, fit_curves
 from .placement import Placement, place_spots
-from .readings import best_window, take_readings
+from .readings import take_readings
 from .screening import screen
 from .spots import Spots
-
-TOTAL_BINS = np.arange(0, 201)  # weight percent
+from .windows import spot_counts
 
 
 @dataclass(frozen=True)
@@ -78,7 +72,7 @@ def calibrate(
     """
     stack, spots = _matched(stack, spots, progress)
     placement = place_spots(spots, stack, minerals, unmirror, progress)
-    readings = take_readings(stack, minerals, placement.cells, progress)
+    readings = take_readings(stack, minerals, placement.cells, progress.part(0, 0.2))
     ids, legend = readings.ids, minerals.legend
     used, faults = screen(spots, readings, legend)
     for spot in np.flatnonzero(faults != "")[:50]:
@@ -91,17 +85,11 @@ def calibrate(
         )
     progress.info(f"Used {used.sum():,} of {len(used):,} spots, placed by {placement.frame}.")
 
-    counts, errors = (array.copy() for array in readings.near())
-    windows = np.full(counts.shape, np.nan)
+    counts = spot_counts(stack, minerals, readings, spots.values, used, progress.part(0.2, 1))
     fitted = {}
     for band, name in enumerate(stack.names):
         known = used & ~np.isnan(spots.values[:, band])
-        for number in np.unique(ids[known]):
-            own = np.flatnonzero(known & (ids == number))
-            uniform = len(own) > 2 and is_uniform(spots.values[own, band])
-            found = best_window(readings, own, band, uniform)
-            counts[own, band], errors[own, band], windows[own, band] = found
-        points = spots.values[known, band], counts[known, band], errors[known, band]
+        points = spots.values[known, band], counts.values[known, band], counts.errors[known, band]
         if curves := fit_curves(ids[known], *points, (backgrounds or {}).get(name)):
             fitted[band] = curves
     if not fitted:
@@ -120,8 +108,8 @@ def calibrate(
         ids,
         used,
         faults,
-        counts[:, kept],
-        windows[:, kept],
+        counts.values[:, kept],
+        counts.windows[:, kept],
         list(fitted.values()),
         _lenders(minerals, set(ids[used].tolist()), borrow, loans or {}, progress),
     )
@@ -169,58 +157,3 @@ def _lenders(
         progress.warn(f"Minerals with no spots {fate}: {listing(map(name, others), 30)}.")
         lenders.update(dict.fromkeys(others if borrow else ()))
     return lenders
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """For each calibrated mineral, its mean composition and a histogram of its pixels' totals."""
-
-    means: pd.DataFrame
-    totals: np.ndarray
-
-
-def apply_calibration(
-    calibration: Calibration, path: Path, totals_path: Path | None, progress: Progress
-) -> Outcome:
-    """Write the oxide maps. Noise makes some values negative; clipping them would bias means."""
-    stack, minerals, numbers = calibration.stack, calibration.minerals, list(calibration.lenders)
-    backgrounds, gains = calibration.lookup().astype(np.float32)
-    size, bins = len(numbers) + 1, len(TOTAL_BINS)
-    positions = np.full(minerals.legend.nodata + 1, len(numbers))
-    positions[numbers] = range(len(numbers))
-
-    def convert(tile: Tile) -> tuple[np.ndarray, ...]:
-        classes = minerals.read(tile)
-        ids, inside = tile.crop(classes).astype(np.intp), tile.crop(away_from_edges(classes))
-        values = stack.read(tile.inner)
-        for band, background, gain in zip(values, backgrounds, gains, strict=True):
-            band -= background[ids]
-            band /= gain[ids]
-        total = values.sum(axis=0)
-        mineral = np.where(analysed(values), positions[ids], len(numbers)).ravel()
-        group = 2 * mineral + inside.ravel()
-        sums = [np.bincount(group, band, 2 * size) for band in (None, *map(np.ravel, values))]
-        place = np.clip(np.nan_to_num(total.ravel()) + 0.5, 0, bins - 1).astype(int)
-        return values, total, np.array(sums), np.bincount(mineral * bins + place, None, size * bins)
-
-    sums, histograms = np.zeros((len(stack.bands) + 1, 2 * size)), np.zeros(size * bins)
-    with ExitStack() as files:
-        bands = [Band(name, WEIGHT_PERCENT) for name in calibration.oxides]
-        write = files.enter_context(stack_writer(path, stack.grid, bands))
-        write_total = totals_path and files.enter_context(
-            stack_writer(totals_path, stack.grid, [Band("Total", WEIGHT_PERCENT)])
-        )
-        for tile, (values, total, added, counted) in map_tiles(stack.grid, convert, progress, 1):
-            write(tile.inner, values)
-            if write_total:
-                write_total(tile.inner, total)
-            sums += added
-            histograms += counted
-
-    on_edges, inside = sums[:, 0:-2:2], sums[:, 1:-2:2]
-    chosen = np.where(inside[0] > 0, inside, on_edges)
-    means = pd.DataFrame((chosen[1:] / np.where(chosen[0], chosen[0], np.nan)).T)
-    means = means.set_axis(calibration.oxides, axis=1).assign(total=means.sum(axis=1, min_count=1))
-    means.insert(0, "mineral", [minerals.legend.name(number) for number in numbers])
-    means.insert(1, "pixels", chosen[0].astype(np.int64))
-    return Outcome(means, histograms.reshape(size, bins)[:-1])

@@ -16,15 +16,13 @@ from scipy.optimize import nnls
 BACKGROUND_SPREAD, GAIN_SPREAD = 0.3, 0.25
 # A spot analysis is taken to be good to this fraction of its value, and this weight percent.
 _SPOT_ERROR, _SPOT_FLOOR = 0.01, 0.02
+_TRACE = 1.0  # weight percent
 
 
 @dataclass(frozen=True)
 class Line:
     background: float
     gain: float
-
-    def weight(self, counts: np.ndarray) -> np.ndarray:
-        return (counts - self.background) / self.gain
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,9 @@ def fit_curves(
 ) -> Curves | None:
     """Fit the lines, with the `background` if it is known. None if counts show no gain."""
     if not (weights.sum() > 0 and counts.sum() > 0):
+        return None
+    # With only traces in the spots, the counts could be all background or all signal.
+    if background is None and weights.max() < _TRACE and not _is_zoned(weights, counts):
         return None
     minerals, member = np.unique(ids, return_inverse=True)
     size, level = len(minerals), counts.mean()

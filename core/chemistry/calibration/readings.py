@@ -1,11 +1,10 @@
-"""The counts at each spot, averaged over as many pixels as its mineral's zoning allows."""
+"""What the maps show at each spot, in windows of several sizes inside its own mineral."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtri
 
 from ...progress import Progress
 from ...rasters.mineral_map import MineralMap
@@ -15,7 +14,6 @@ from ..phases import away_from_edges
 
 RADII = (1, 2, 4, 8, 16)
 OFF_MAP = -1
-_NOISIEST = 0.012  # the relative error in a mineral's counts above which a window is too narrow
 
 
 @dataclass(frozen=True)
@@ -63,19 +61,20 @@ def take_readings(
         usable = inside if inside[reach <= 4].any() else usable
         for step, radius in enumerate(RADII):
             window = usable & (reach <= max(radius, reach[usable].min()))
-            kernel = _kernel(*offsets[:, window], radius)
+            kernel = _kernel(offsets[:, window], radius)
             means[step, spot] = values[:, window] @ kernel
             pixels[step, spot] = 1 / (kernel @ kernel)
         noise[spot] = _pixel_variance(np.where(usable, values, np.nan), means[0, spot])
     return Readings(ids, on_edge, means, pixels, noise)
 
 
-def _kernel(down: np.ndarray, across: np.ndarray, radius: int) -> np.ndarray:
+def _kernel(offsets: np.ndarray, radius: int) -> np.ndarray:
     """Weights that give the value at the spot of a plane fitted to the pixels around it.
 
     A plain mean would be drawn towards the grain's core, where most of a wide window lies.
     """
-    terms = [np.ones(len(down)), *([down, across] if radius > 2 and len(down) > 12 else [])]
+    count = offsets.shape[1]
+    terms = [np.ones(count), *(offsets if radius > 2 and count > 12 else ())]
     return np.linalg.pinv(np.column_stack(terms))[0]
 
 
@@ -84,29 +83,3 @@ def _pixel_variance(values: np.ndarray, level: np.ndarray) -> np.ndarray:
     steps = np.hstack([np.diff(values, axis=axis).reshape(len(values), -1) for axis in (1, 2)])
     steps = steps[:, analysed(steps)]
     return (steps**2).mean(axis=1) / 2 if steps.shape[1] >= 8 else np.abs(level)
-
-
-def best_window(
-    readings: Readings, spots: np.ndarray, band: int, is_uniform: bool
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """For one mineral's spots: the counts, their standard errors, and the window's width.
-
-    The window widens until it has enough counts, and then until its values differ from those of
-    a narrower one by more than noise would explain, spot by spot or all in one direction
-    (Lepski's rule). It takes more to stop it where the analyses say that the mineral `is_uniform`.
-    """
-    means, pixels = readings.means[:, spots, band], readings.pixels[:, spots]
-    noise = readings.noise[spots, band].mean()
-    chance, sigmas = (1e-6, 5) if is_uniform else (0.01, 3)
-
-    def agree(narrow: int, wide: int) -> bool:
-        variance = noise * (1 / pixels[narrow] - 1 / pixels[wide])
-        grew = variance > 0
-        z = (means[wide] - means[narrow])[grew] / np.sqrt(variance[grew])
-        return bool(z @ z < chdtri(len(z), chance) and abs(z.sum()) < sigmas * np.sqrt(len(z)))
-
-    errors = np.sqrt((noise / pixels).sum(axis=1))
-    first = best = int((errors > _NOISIEST * abs(means.sum(axis=1)))[:-2].sum())
-    while best + 1 < len(RADII) and all(agree(step, best + 1) for step in range(first, best + 1)):
-        best += 1
-    return means[best], np.sqrt(noise / pixels[best]), 2 * RADII[best] + 1

@@ -9,16 +9,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from scipy.ndimage import gaussian_filter1d
 
+from ...exploring.map_figures import mineral_map_figure
 from ...figures import INK, MUTED, drawing
 from ...progress import Progress
-from ...rasters.tiles import Tile, map_tiles
 from ...report import Report
-from .calibrate import TOTAL_BINS, Calibration, Outcome
+from .applying import TOTAL_BINS, Outcome
+from .calibrate import Calibration
 from .tables import curve_table, residuals, spot_table
 
 _COLUMNS = 4
-_PICTURE_PIXELS = 900
 
 
 def write_report(
@@ -40,9 +41,8 @@ def write_report(
     for warning in warnings:
         report.warning(warning)
     report.heading("Spots")
-    picture = _picture(calibration, progress)
-    with drawing(8, float(np.clip(6.8 * picture.shape[0] / picture.shape[1], 3, 8))) as figure:
-        _draw_spots(figure, calibration, picture)
+    with mineral_map_figure(calibration.minerals, progress) as figure:
+        _draw_spots(figure.axes[0], calibration)
         report.figure(figure, "Circles were used, and crosses left out.")
 
     report.heading("Mean compositions and totals")
@@ -67,7 +67,7 @@ def write_report(
             _legend(figure, calibration, sorted(set(calibration.ids[calibration.used])))
             report.figure(figure, caption)
     report.text(
-        "Counts = background + gain × weight percent. Window is the width in pixels over which "
+        "Counts = background + gain × weight percent. Window is the width over which "
         "counts were averaged at each spot, and rms the usual residual in weight percent."
     )
     report.table(curve_table(calibration).round(4))
@@ -76,38 +76,18 @@ def write_report(
     report.save(path)
 
 
-def _picture(calibration: Calibration, progress: Progress) -> np.ndarray:
-    """The mineral map in colour, thinned to the size of a figure."""
-    minerals, legend = calibration.minerals, calibration.minerals.legend
-    step = -(-max(minerals.grid.shape) // _PICTURE_PIXELS)
-
-    def thinned(tile: Tile) -> np.ndarray:
-        return minerals.read(tile)[
-            -tile.rows.start % step :: step, -tile.columns.start % step :: step
-        ]
-
-    bands: dict[int, list[np.ndarray]] = {}
-    for tile, ids in map_tiles(minerals.grid, thinned, progress):
-        bands.setdefault(tile.rows.start, []).append(ids.copy())
-    colours = np.full((legend.nodata + 1, 3), 255, np.uint8)
-    for number in [0, *legend.names]:
-        colours[number] = legend.rgb(number)
-    return colours[np.block(list(bands.values()))]
-
-
-def _draw_spots(figure: Figure, calibration: Calibration, picture: np.ndarray) -> None:
-    grid, axes, used = calibration.minerals.grid, figure.subplots(), calibration.used
-    width, height = grid.pixel_size
-    axes.imshow(picture, extent=(0, grid.width, grid.height, 0), aspect=height / width)
+def _draw_spots(axes: Axes, calibration: Calibration) -> None:
+    grid, used = calibration.minerals.grid, calibration.used
+    shares = calibration.placement.cells / (grid.width, grid.height)
+    shares = np.where([grid.transform.a < 0, grid.transform.e < 0], 1 - shares, shares)
+    x, y = (shares * (axes.get_xlim()[1], axes.get_ylim()[1])).T
     axes.set_autoscale_on(False)
-    axes.set_axis_off()
-    cells = calibration.placement.cells
-    axes.scatter(*cells[used].T, s=22, color="white", edgecolor=INK)
-    axes.scatter(*cells[~used].T, s=70, marker="X", color=INK, edgecolor="white")
+    axes.scatter(x[used], y[used], 22, "white", edgecolor=INK)
+    axes.scatter(x[~used], y[~used], 70, INK, marker="X", edgecolor="white")
     tag = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    for name, cell in zip(calibration.spots.names[~used], cells[~used], strict=True):
-        axes.annotate(name, cell, (7, 5), textcoords="offset points", bbox=tag, fontsize=8)
-    _legend(figure, calibration, list(calibration.minerals.legend.names))
+    for spot in np.flatnonzero(~used):
+        name, place = calibration.spots.names[spot], (x[spot], y[spot])
+        axes.annotate(name, place, (7, 5), textcoords="offset points", bbox=tag, fontsize=8)
 
 
 def _legend(figure: Figure, calibration: Calibration, ids: Sequence[int]) -> None:
@@ -159,9 +139,11 @@ def _draw_residuals(figure: Figure, calibration: Calibration) -> None:
 def _draw_totals(figure: Figure, calibration: Calibration, outcome: Outcome) -> None:
     axes, legend = figure.subplots(), calibration.minerals.legend
     shares = 100 * outcome.totals / np.maximum(outcome.totals.sum(axis=1, keepdims=True), 1)
-    for number, share in zip(calibration.lenders, shares, strict=True):
-        axes.plot(TOTAL_BINS, share, color=legend.colour(number))
     seen = TOTAL_BINS[shares.max(axis=0) >= 0.02 * shares.max()]
+    for number, share in zip(calibration.lenders, shares, strict=True):
+        spread = np.ptp(np.searchsorted(share.cumsum(), [16, 84])) / 2
+        smooth = gaussian_filter1d(share, 0.1 + spread / 5)
+        axes.plot(TOTAL_BINS, smooth, color=legend.colour(number))
     axes.axvline(100, color=MUTED, linewidth=0.8, linestyle="--")
     axes.set(xlim=(min(seen[0], 90) - 2, max(seen[-1], 105) + 2), ylim=(0, None))
     axes.set(xlabel="Total (wt%)", ylabel="Pixels of the mineral (%)")

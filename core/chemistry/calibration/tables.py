@@ -47,8 +47,14 @@ def curve_table(calibration: Calibration) -> pd.DataFrame:
                     "gain": gains[band, number],
                     "taken_from": name(lender) if lender in curves.own else "all minerals",
                     "spots": int(own.sum()),
-                    "window": calibration.windows[own, band][0] if own.any() else np.nan,
+                    "window": _window(calibration.windows[own, band]),
                     "rms": np.sqrt(np.mean(misses[own, band] ** 2)) if own.any() else np.nan,
                 }
             )
     return pd.DataFrame(rows)
+
+
+def _window(widths: np.ndarray) -> str:
+    if not len(widths):
+        return ""
+    return "whole mineral" if np.isinf(widths[0]) else f"{widths[0]:.0f} pixels"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -51,10 +52,12 @@ def polygonise_and_measure(path: Path) -> list[tuple[float, ...]]:
 
 def races(folder: Path) -> Iterator[Race]:
     path = mosaic(folder / "mosaic.tif", 100_000)
-    yield Race(
-        "Extract 100,000 grains to a GeoPackage",
-        lambda: run("extractgrains", INPUT=path, OUTPUT=folder / "grains.gpkg"),
-        "GDAL's polygoniser, then shapely on each polygon",
-        lambda: polygonise_and_measure(path),
-        target=2,
-    )
+    baseline = partial(polygonise_and_measure, path)
+    for target, output in [("memory", "memory:"), ("a GeoPackage", folder / "grains.gpkg")]:
+        yield Race(
+            f"Extract 100,000 grains to {target}",
+            partial(run, "extractgrains", INPUT=path, OUTPUT=output),
+            "GDAL's polygoniser, then shapely on each polygon, with no layer written",
+            baseline,
+            target=2,
+        )
