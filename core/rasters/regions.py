@@ -40,8 +40,9 @@ def limited(
     stack: Stack, minerals: MineralMap | None, phases: Sequence[str], mask: Stack | None
 ) -> Stack:
     """The stack with no data outside the phases and the mask, where those are given."""
-    for other in filter(None, (minerals, mask)):
-        stack.grid.require_aligned(other.grid, stack.name, other.name)
+    for other in (minerals, mask):
+        if other:
+            stack.grid.require_aligned(other.grid, stack.name, other.name)
     if bool(minerals) != bool(phases):
         raise InputError("To work inside phases, give both the mineral map and the phases.")
     if minerals:

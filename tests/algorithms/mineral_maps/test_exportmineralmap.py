@@ -7,7 +7,15 @@ import pytest
 from lithoscope.core.exploring import map_figures
 from lithoscope.core.progress import Progress
 from lithoscope.core.rasters.mineral_map import MineralMap
-from lithoscope.tests.support import ODD_NAMES, Log, run, write_minerals, write_stack
+from lithoscope.tests.support import (
+    ODD_NAMES,
+    Log,
+    read_minerals,
+    read_stack,
+    run,
+    write_minerals,
+    write_stack,
+)
 from lithoscope.tests.textures import speckled
 
 
@@ -29,6 +37,26 @@ def test_names_ids_and_confidences_read_back_with_numpy(tmp_path, tile_size, ext
     table = pd.read_csv(tmp_path / "ids_names.csv", index_col="Id")["Class"]
     ids = np.loadtxt(tmp_path / f"ids.{extension}", int)
     assert table[ids.ravel()].tolist() == expected.ravel().tolist()
+
+
+def test_both_matrices_import_again_as_the_same_map(tmp_path):
+    names = np.random.default_rng(0).choice([*ODD_NAMES, "Qz", "_ND_"], (6, 9))
+    confidence = np.random.default_rng(1).random(names.shape).round(3)
+    confidence[0, :2] = np.nan
+    source = write_minerals(tmp_path / "map.tif", names)
+    exported = run(
+        "exportmineralmap",
+        INPUT=source,
+        CONFIDENCE=write_stack(tmp_path / "c.tif", {"c": confidence}),
+        OUTPUT=tmp_path / "rock.gz",
+        IDS=tmp_path / "ids.txt",
+    )
+    by_name = run("importmineralmap", INPUT=exported["OUTPUT"], CONFIDENCE=tmp_path / "back.tif")
+    assert (read_minerals(by_name["OUTPUT"]) == names).all()
+    np.testing.assert_allclose(read_stack(tmp_path / "back.tif")["Confidence"], confidence)
+    by_id = run("importmineralmap", INPUT=exported["IDS"])
+    assert (read_minerals(by_id["OUTPUT"]) == names).all()
+    assert MineralMap.open(by_id["OUTPUT"]).legend == MineralMap.open(source).legend
 
 
 def test_names_with_spaces_become_distinct_words(tmp_path):

@@ -71,6 +71,16 @@ def test_exported_text_holds_every_value_exactly(tmp_path, tile_size, values):
     np.testing.assert_equal(np.loadtxt(tmp_path / "Si.txt", values.dtype), values)
 
 
+@pytest.mark.parametrize("form", ["Text", "Compressed text"])
+def test_exported_maps_import_again_as_the_same_stack(tmp_path, form):
+    oxide = np.where(COUNTS > 240, np.nan, (COUNTS - 99.0) / 7).astype(np.float32)
+    stack = write_stack(tmp_path / "s.tif", {"BSE": np.float32(COUNTS), "SiO2": oxide})
+    run("exportmaps", INPUT=stack, FORMAT=form, OUTPUT=tmp_path / "maps")
+    again = run("importmaps", FOLDER=tmp_path / "maps")["OUTPUT"]
+    in_single_precision = {name: np.float32(band) for name, band in read_stack(again).items()}
+    np.testing.assert_equal(in_single_precision, read_stack(stack))
+
+
 def test_exported_files_stay_in_their_folder(tmp_path):
     stack = write_stack(tmp_path / "s.tif", dict.fromkeys(ODD_NAMES, np.array([[1.5, np.nan]])))
     run("exportmaps", INPUT=stack, OUTPUT=tmp_path / "maps", FORMAT="Compressed text", MISSING="0")
