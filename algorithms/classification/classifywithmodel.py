@@ -22,7 +22,7 @@ class ClassifyWithModel(StackClassifier):
         "Spatial context",
         ["Automatic", "On", "Off"],
         help="Lets a pixel's neighbours settle a doubtful case, which removes speckle. Automatic "
-        "is on, except for imported models.",
+        "uses it where the maps are noisy, and never with an imported model.",
     )
     BAND_MAPPING = ui.rows(
         "Band mapping",
@@ -51,7 +51,7 @@ class ClassifyWithModel(StackClassifier):
             model,
             stack,
             progress.part(0, 0.15),
-            context=self.CONTEXT == "On" or (self.CONTEXT == "Automatic" and not model.is_imported),
+            context={"On": True, "Off": False}.get(self.CONTEXT),
             adjust=self.ADJUST_GAIN,
             reject=self.REJECT_UNKNOWN,
             seed=self.SEED,

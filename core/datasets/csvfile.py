@@ -53,7 +53,7 @@ def _refuse_grouped_digits(cells: pd.Series, name: str) -> None:
     if len(grouped) and (among_whole or to_numbers(grouped).isna().any()):
         raise InputError(
             f"{name}: line {cells.isin(grouped).idxmax()} has {grouped.iloc[0]} under "
-            f"{cells.name}, which seems to have a thousands separator. Save the numbers without them."
+            f"{cells.name}, which seems to have a thousands separator. Save it without them."
         )
 
 

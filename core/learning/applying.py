@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,8 @@ from .strangers import Strangers, find_strangers
 from .terms import Scaling
 
 SAMPLE_PIXELS = 10_000
+# Where the model expects to get more than this share of the pixels wrong, context is worth having.
+DOUBT = 0.03
 
 
 def bands_for(model: Model, stack: Stack, mapping: Sequence[Sequence[str]] = ()) -> Stack:
@@ -48,55 +50,68 @@ def bands_for(model: Model, stack: Stack, mapping: Sequence[Sequence[str]] = ())
 class _Fit:
     """What was learned about one sample, on its `real` bands, in the space of `scaling`."""
 
+    model: Model
     real: NDArray
-    scaling: Scaling
-    drift: Drift | None
-    strangers: Strangers | None
+    scaling: Scaling | None = None
+    drift: Drift | None = None
+    strangers: Strangers | None = None
 
-    def prepare(self, values: NDArray) -> tuple[NDArray, NDArray]:
-        """Pixels (bands, pixels) at the model's gain, and which of them are of no known class."""
-        points = self.scaling.apply(values[self.real])
-        if self.drift:
-            points, values = self.drift.undo(points), values.copy()
-            values[self.real] = self.scaling.undo(points)
-        unknown = self.strangers.find(points) if self.strangers else np.zeros(len(points[0]), bool)
-        return values, unknown
+    def evidence(self, values: NDArray) -> tuple[NDArray, NDArray]:
+        """The logits of pixels (bands, pixels), and which pixels are of no known class."""
+        unknown = np.zeros(values.shape[1], bool)
+        if self.scaling:
+            points = self.scaling.apply(values[self.real])
+            if self.drift:
+                points, values = self.drift.undo(points), values.copy()
+                values[self.real] = self.scaling.undo(points)
+            if self.strangers:
+                unknown = self.strangers.find(points)
+        return self.model.logits(values), unknown
+
+    def alone(self, values: NDArray) -> Prediction:
+        logits, unknown = self.evidence(values)
+        return np.where(unknown, -1, logits.argmax(axis=0)), softmax(logits).max(axis=0) * ~unknown
+
+    def among_neighbours(self, values: NDArray, valid: NDArray, tile: Tile) -> Prediction:
+        logits, unknown = self.evidence(values.reshape(len(values), -1))
+        unknown = unknown.reshape(tile.shape)
+        classes, confidence = in_context(logits.reshape(-1, *tile.shape), valid & ~unknown)
+        return np.where(unknown, -1, classes), confidence * ~unknown
 
 
-def _fit_sample(
-    model: Model, stack: Stack, adjust: bool, reject: bool, seed: int, progress: Progress
-) -> _Fit | None:
-    bands = zip(model.bands, stack.bands, strict=True)
-    real = np.flatnonzero([not (own.dummy or name in model.dummy_bands) for name, own in bands])
-    if model.clouds is None or not len(real) or not (adjust or reject):
-        return None
-    clouds = model.clouds.on_bands(real)
-    points = clouds.scaling.apply(
-        random_pixels(stack, SAMPLE_PIXELS, seed, progress).values.T[real]
-    )
-    with threadpool_limits(1, "blas"):
-        drift = fit_drift(clouds, points) if adjust else None
-        if drift:
-            gains = (f"{model.bands[n]} {g:.2f}" for n, g in zip(real, drift.slope**2, strict=True))
-            progress.info(f"Adjusted for this sample's background and gain: {', '.join(gains)}.")
-            points = drift.undo(points)
-        extra_noise = drift.extra_noise if drift else np.zeros(len(real))
-        strangers = find_strangers(clouds, points, extra_noise) if reject else None
-        share = strangers.find(points).mean() if strangers else 0
-    if share > 0.05:
+def _fitted(fit: _Fit, values: NDArray, adjust: bool, reject: bool) -> _Fit:
+    if fit.model.clouds is None or not len(fit.real) or not (adjust or reject):
+        return fit
+    clouds = fit.model.clouds.on_bands(fit.real)
+    points = clouds.scaling.apply(values[fit.real])
+    drift = fit_drift(clouds, points) if adjust else None
+    points = drift.undo(points) if drift else points
+    strangers = find_strangers(clouds, points, drift) if reject else None
+    return replace(fit, scaling=clouds.scaling, drift=drift, strangers=strangers)
+
+
+def _review(fit: _Fit, values: NDArray, progress: Progress) -> bool:
+    """Tell the user what the fit found, and return whether the maps are noisy for this model."""
+    if fit.drift:
+        gains = zip(fit.real, fit.drift.slope**2, strict=True)
+        words = ", ".join(f"{fit.model.bands[band]} {gain:.2f}" for band, gain in gains)
+        progress.info(f"Adjusted for this sample's background and gain: {words}.")
+    classes, confidence = fit.alone(values)
+    if (share := np.mean(classes < 0)) > 0.05:
         progress.warn(
             f"About {share:.0%} of the pixels are unlike any class of the model, and are left "
             "unclassified. They may be a mineral that it was never taught, holes, or maps "
             "recorded under very different conditions."
         )
-    return _Fit(real, clouds.scaling, drift, strangers)
+    fewer_counts = fit.drift is not None and np.median(fit.drift.extra_noise) > 0.5
+    return bool(fewer_counts or np.mean((1 - confidence) * (classes >= 0)) > DOUBT)
 
 
 def model_classifier(
     model: Model,
     stack: Stack,
     progress: Progress,
-    context: bool = True,
+    context: bool | None = None,
     adjust: bool = True,
     reject: bool = True,
     seed: int = 0,
@@ -104,29 +119,22 @@ def model_classifier(
     """A classifier for a stack from `bands_for`. A stranger has no class, and no confidence.
 
     `adjust` fits the sample's gain and background, and `reject` looks for unknown minerals.
-    Both need a model trained here.
+    With `context` None, neighbours are heard where the maps are noisy. An imported model does
+    none of these by itself.
     """
     if model.dummy_bands:
         progress.warn(f"The model's training data: {dummy_notice(model.dummy_bands)}")
     if dummies := [band.name for band in stack.bands if band.dummy]:
         progress.warn(f"{stack.name}: {dummy_notice(dummies)}")
-    fit = _fit_sample(model, stack, adjust, reject, seed, progress)
-
-    def evidence(values: NDArray) -> tuple[NDArray, NDArray]:
-        values, unknown = fit.prepare(values) if fit else (values, np.zeros(len(values[0]), bool))
-        return model.logits(values), unknown
-
-    def alone(values: NDArray) -> Prediction:
-        logits, unknown = evidence(values)
-        return np.where(unknown, -1, logits.argmax(axis=0)), softmax(logits).max(axis=0) * ~unknown
-
-    def among_neighbours(values: NDArray, valid: NDArray, tile: Tile) -> Prediction:
-        logits, unknown = evidence(values.reshape(len(values), -1))
-        progress.check()
-        unknown = unknown.reshape(tile.shape)
-        classes, confidence = in_context(logits.reshape(-1, *tile.shape), valid & ~unknown)
-        return np.where(unknown, -1, classes), confidence * ~unknown
-
+    bands = zip(model.bands, stack.bands, strict=True)
+    fit = _Fit(model, np.flatnonzero([not (b.dummy or n in model.dummy_bands) for n, b in bands]))
+    if not model.is_imported:
+        values = random_pixels(stack, SAMPLE_PIXELS, seed, progress).values.T
+        with threadpool_limits(1, "blas"):
+            fit = _fitted(fit, values, adjust, reject)
+            noisy = _review(fit, values, progress)
+        context = noisy if context is None else context
+    progress.info(f"Spatial context is {'on' if context else 'off'}.")
     if context:
-        return Classifier(model.classes, among_neighbours, PASSES)
-    return per_pixel(model.classes, alone, progress)
+        return Classifier(model.classes, fit.among_neighbours, PASSES)
+    return per_pixel(model.classes, fit.alone, progress)

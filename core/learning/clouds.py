@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..datasets.dataset import Dataset
-from .gaussians import Gaussians, estimated, joined, partition, quadratic, shares
-from .terms import Scaling
+from .gaussians import Gaussians, Noise, estimated, joined, partition, quadratic, shares
+from .terms import Scaling, steps
 
 ROWS = 2000
 MOST_VARIETIES = 4
@@ -23,9 +23,8 @@ class Clouds:
 
     `owners` gives the class of each. A variety is one class in one sample, or in a few alike;
     the weights of its Gaussians add up to 1. `pure` marks those that are the mineral itself, not
-    its mixtures at grain edges, and `saw_edges` says whether training had any edges. `noise` is
-    the variance of each band within a mineral. Hardly any training pixel is further than the
-    squared distance `reach` from every Gaussian.
+    its mixtures at grain edges, and `saw_edges` says whether training had any edges. Hardly any
+    training pixel is further than the squared distance `reach` from every Gaussian.
     """
 
     scaling: Scaling
@@ -33,7 +32,7 @@ class Clouds:
     owners: NDArray
     varieties: NDArray
     pure: NDArray
-    noise: NDArray
+    noise: Noise
     reach: float
     saw_edges: bool
 
@@ -42,7 +41,12 @@ class Clouds:
         old = self.gaussians
         gaussians = Gaussians(old.weights, old.means[:, kept], old.covariances[:, kept][:, :, kept])
         scaling = self.scaling.on_bands(kept)
-        return replace(self, scaling=scaling, gaussians=gaussians, noise=self.noise[kept])
+        return replace(
+            self,
+            scaling=scaling,
+            gaussians=gaussians,
+            noise=Noise(*(part[kept] for part in self.noise)),
+        )
 
     def plus(self, other: Clouds) -> Clouds:
         """These clouds and others in the same space."""
@@ -60,15 +64,17 @@ class Clouds:
         """Synthetic pixels (bands, count) of one class."""
         own = self.gaussians.take(self.owners == owner)
         chosen = random.choice(len(own), count, p=own.weights / own.weights.sum())
-        steps = random.standard_normal((count, len(self.noise), 1))
+        steps = random.standard_normal((count, len(self.noise.usual), 1))
         points = own.means[chosen] + (np.linalg.cholesky(own.covariances)[chosen] @ steps)[..., 0]
         return self.scaling.undo(points.T)
 
 
-def _mixture(points: NDArray, noise: NDArray, random: np.random.Generator) -> Gaussians:
+def _mixture(points: NDArray, noise: Noise, random: np.random.Generator) -> Gaussians:
     terms = quadratic(points)
     count = int(np.clip(points.shape[1] // ROWS_PER_GAUSSIAN, 1, MOST_GAUSSIANS))
-    gaussians = estimated(terms, partition(points / np.sqrt(noise)[:, None], count, random), noise)
+    gaussians = estimated(
+        terms, partition(points / np.sqrt(noise.usual)[:, None], count, random), noise
+    )
     for _ in range(10 if count > 1 else 0):
         members = shares(gaussians.log_densities(gaussians.distances(terms)))
         gaussians = estimated(terms, members[members.sum(axis=1) > 1], noise)
@@ -116,7 +122,9 @@ def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clou
         varieties += [(label, part) for part in _varieties(points, samples[own], random)]
     bands = len(rows.bands)
     spreads = [points.var(axis=1) for _, points in varieties if points.shape[1] > 1]
-    noise = np.maximum(np.median(spreads or [np.ones(bands)], axis=0), 1e-3).astype(float)
+    # The root of a count has a variance of about 1/4.
+    least = np.maximum(0.15 * steps(rows.values[:, order[:20_000]]) / scaling.spread**2, 1e-4)
+    noise = Noise(np.maximum(np.median(spreads or [np.ones(bands)], axis=0), least), least)
     mixtures = [_mixture(points, noise, random) for _, points in varieties]
     sizes = [len(mixture) for mixture in mixtures]
     gaussians = joined(mixtures)
@@ -130,7 +138,7 @@ def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clou
         owners=np.repeat([label for label, _ in varieties], sizes),
         varieties=np.repeat(np.arange(len(sizes)), sizes),
         pure=pure,
-        noise=np.median(gaussians.variances[pure], axis=0),
+        noise=Noise(np.median(gaussians.variances[pure], axis=0), least),
         reach=float(max(np.quantile(gaussians.distances(probes).min(axis=0), 0.998), chance)),
         saw_edges=_has_edges(rows),
     )

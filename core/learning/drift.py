@@ -99,7 +99,7 @@ def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
 
     None if the sample fits as it is, or has too few of the model's minerals to tell.
     """
-    deviation = np.sqrt(clouds.noise)
+    deviation = np.sqrt(clouds.noise.usual)
     zero = clouds.scaling.zero
     points = (scaled[:, :: 1 + scaled.shape[1] // PIXELS] - zero[:, None]) / deviation[:, None]
     pure, owners = clouds.gaussians.take(clouds.pure), clouds.owners[clouds.pure]
@@ -108,7 +108,10 @@ def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
     ones = np.ones(len(points))
     as_it_is = _match(points, cores, owners, Drift(ones, 0 * ones), fit=False)
     ratios = np.maximum(points.mean(axis=1), 1e-3) / np.maximum(-zero / deviation, 1e-3)
-    starts = [ones, np.median(ratios) * ones, ratios]
+    # A sample that is far off is also tried from the ratios of its mean signals to training's.
+    starts = (
+        [ones] if as_it_is.minerals >= FEWEST_MINERALS else [ones, np.median(ratios) * ones, ratios]
+    )
     matches = [_match(points, cores, owners, Drift(start, 0 * ones), fit=True) for start in starts]
     best = max(matches, key=lambda match: match.quality)
     if best.minerals < FEWEST_MINERALS or best.quality < 1.1 * as_it_is.quality:

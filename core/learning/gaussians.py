@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,12 +98,22 @@ def log_total(log_densities: NDArray) -> NDArray:
     return log_densities.max(axis=0) - np.log(shares(log_densities).max(axis=0))
 
 
-def estimated(terms: NDArray, members: NDArray, noise: NDArray) -> Gaussians:
+class Noise(NamedTuple):
+    """Each band's variance within a mineral: as it usually is, and the least that it can be.
+
+    Without the second, Gaussians would close in on single values of a band with few counts.
+    """
+
+    usual: NDArray
+    least: NDArray
+
+
+def estimated(terms: NDArray, members: NDArray, noise: Noise) -> Gaussians:
     """Gaussians from the pixels' `members` shares (n, pixels).
 
-    Each counts a few imaginary pixels of variance `noise`, so that even one pixel gives a shape.
+    Each counts a few imaginary pixels of the usual noise, so that even one pixel gives a shape.
     """
-    bands = len(noise)
+    bands = len(noise.usual)
     counts = members.sum(axis=1, dtype=np.float64) + 1e-9
     # In double precision, because a tight class's variance is a small difference of large sums.
     moments = members.astype(np.float64) @ terms.T / counts[:, None]
@@ -112,7 +123,9 @@ def estimated(terms: NDArray, members: NDArray, noise: NDArray) -> Gaussians:
     covariances[:, row, column] = covariances[:, column, row] = moments[:, bands:]
     covariances -= means[:, :, None] * means[:, None, :]
     trust = (counts / (counts + bands))[:, None, None]
-    covariances = trust * covariances + (1.02 - trust) * np.diag(noise)
+    covariances = trust * covariances + (1.02 - trust) * np.diag(noise.usual)
+    diagonal = np.einsum("kii->ki", covariances)
+    np.maximum(diagonal, noise.least, out=diagonal)
     return Gaussians(counts / terms.shape[1], means, covariances)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from .clouds import Clouds
-from .gaussians import Gaussians
+from .gaussians import Gaussians, Noise
 from .model import Checkpoint, Layer, Model
 from .terms import Scaling, term_count
 
@@ -90,7 +90,7 @@ def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
         _numbers(part["owners"], count, classes),
         _numbers(part["varieties"], count, count),
         _array(part["pure"], count, dtype=bool),
-        _array(part["noise"], bands, dtype=float, positive=True),
+        Noise(*_array(part["noise"], 2, bands, dtype=float, positive=True)),
         float(part["reach"]),
         bool(part["saw_edges"]),
     )

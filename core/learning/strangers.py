@@ -15,15 +15,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .clouds import Clouds
-from .gaussians import Gaussians, estimated, joined, log_total, partition, quadratic, shares
+from .drift import Drift
+from .gaussians import Gaussians, Noise, estimated, joined, log_total, partition, quadratic, shares
 from .terms import blocks
 
 ROUNDS = 12
 FEWEST_PIXELS = 5
 # In standard deviations: a crowd this near a class is that class, and one this far is none.
 NEAR, FAR = 2.0, 5.0
-# Between those, a crowd is strange beyond the first in a sample like the training data. In another
-# rock it takes the second, and a mineral's roots may also differ by a share.
+# Crowds this many deviations apart, or fewer, are parts of one.
+TOGETHER = 3.0
+# Between NEAR and FAR, a crowd is strange beyond the first in a sample like the training data.
+# In another rock it takes the second, and a mineral's roots may also differ by a share.
 STRANGE, STRANGE_ELSEWHERE, LATITUDE = 2.3, 3.5, 0.05
 # A crowd this much wider than a pure mineral, band for band, may be only edges and cracks.
 DIFFUSE = 1.3
@@ -63,7 +66,7 @@ class Strangers:
 
 
 def _fit_crowds(
-    known: Gaussians, varieties: NDArray, points: NDArray, noise: NDArray
+    known: Gaussians, varieties: NDArray, points: NDArray, noise: Noise
 ) -> tuple[Gaussians, Gaussians, NDArray]:
     """The known Gaussians weighted by abundance, the free ones, and how much each of those adds.
 
@@ -80,7 +83,7 @@ def _fit_crowds(
 
     # Some free Gaussians start all over the sample, and some among its least likely pixels.
     random = np.random.default_rng(0)
-    whitened = points / np.sqrt(noise)[:, None]
+    whitened = points / np.sqrt(noise.usual)[:, None]
     odd = np.argsort(own.max(axis=0))[: 1 + len(alone) // 30]
     free = joined(
         [
@@ -111,9 +114,10 @@ def _deviations(centres: NDArray, roots: NDArray, variances: NDArray, latitude: 
 
 
 def _judge(
-    clouds: Clouds, known: Gaussians, crowds: Gaussians, real: NDArray, noise: NDArray
+    clouds: Clouds, known: Gaussians, crowds: Gaussians, real: NDArray, drift: Drift | None
 ) -> NDArray[np.bool_]:
     """Which of the crowds that are `real` are unknown minerals."""
+    noise = clouds.noise.usual * (1 + (drift.extra_noise if drift else 0))
     cores, owners = known.take(clouds.pure), clouds.owners[clouds.pure]
     centres, roots = crowds.means - clouds.scaling.zero, cores.means - clouds.scaling.zero
 
@@ -121,13 +125,14 @@ def _judge(
     beside = _deviations(centres, roots, cores.variances, LATITUDE)
     kept = np.bincount(clouds.owners, known.weights)
     moved = crowds.weights * (beside.min(axis=1) < NEAR)
-    elsewhere = moved.sum() + 0.02 > kept.sum()
+    elsewhere = 2 * moved.sum() + 0.02 > kept.sum() or (drift is not None and kept.sum() < 0.6)
     abundance = (kept + np.bincount(owners[beside.argmin(axis=1)], moved, len(kept)))[owners]
     latitude = LATITUDE if elsewhere else 0
     edges_known = clouds.saw_edges and not elsewhere
 
     from_class = _deviations(centres, roots, cores.variances, latitude).min(axis=1)
     from_any = from_class
+    masses = (_deviations(centres, centres, noise, 0) < TOGETHER) @ (crowds.weights * real)
     first, second = np.triu_indices(len(cores))
     for part in np.linspace(0.1, 0.9, 9):
         # Signals mix in proportion, not their roots.
@@ -137,7 +142,7 @@ def _judge(
         if edges_known:
             # A mixture holds less of a mineral than that mineral's own grains do.
             supply = np.minimum(abundance[first] / part, abundance[second] / (1 - part))
-            from_mixtures[2 * crowds.weights[:, None] > supply] = np.inf
+            from_mixtures[2 * masses[:, None] > supply] = np.inf
         from_any = np.minimum(from_any, from_mixtures.min(axis=1))
     if not edges_known:
         width = np.exp((crowds.log_volumes - np.median(cores.log_volumes)) / len(noise))
@@ -151,13 +156,11 @@ def _judge(
     return strange | (real & fringe & (from_class > NEAR))
 
 
-def find_strangers(clouds: Clouds, points: NDArray, extra_noise: NDArray) -> Strangers:
-    """Fit to pixels (bands, pixels) drawn at random from a sample, in the clouds' space.
-
-    The sample's variance in each band exceeds that of training by the share `extra_noise`.
-    """
-    noise = clouds.noise * (1 + extra_noise)
-    known = clouds.gaussians.widened(clouds.noise * extra_noise)
+def find_strangers(clouds: Clouds, points: NDArray, drift: Drift | None) -> Strangers:
+    """Fit to pixels (bands, pixels) drawn at random from a sample, with any `drift` undone."""
+    extra_noise = drift.extra_noise if drift else 0
+    noise = Noise(*(part * (1 + extra_noise) for part in clouds.noise))
+    known = clouds.gaussians.widened(clouds.noise.usual * extra_noise)
     known, crowds, excess = _fit_crowds(known, clouds.varieties, points, noise)
-    strange = _judge(clouds, known, crowds, excess > 0.3, noise)
+    strange = _judge(clouds, known, crowds, excess > 0.3, drift)
     return Strangers(joined([known, crowds.take(~strange)]), crowds.take(strange), clouds.reach)

@@ -29,8 +29,9 @@ class Scaling:
     @classmethod
     def fitted(cls, values: NDArray) -> Scaling:
         """Roots of zero mean and unit deviation, whatever the unit of each band."""
-        # About Anscombe's 3/8 for counts; lifted further where a band holds negative values.
-        offset = 0.01 * values.std(axis=1) - np.minimum(np.quantile(values, 0.001, axis=1), 0)
+        # Anscombe's 3/8 of a count; lifted further where a band holds negative values.
+        offset = np.maximum(3 / 8 * steps(values), 0.01 * values.std(axis=1))
+        offset -= np.minimum(np.quantile(values, 0.001, axis=1), 0)
         roots = np.sqrt(np.maximum(values + offset[:, None], 0), dtype=np.float64)
         spread = np.where(np.ptp(roots, axis=1) > 0, roots.std(axis=1), 1)
         return cls(*(part.astype(np.float32) for part in (offset, roots.mean(axis=1), spread)))
@@ -56,6 +57,12 @@ class Scaling:
     def undo(self, scaled: NDArray) -> NDArray:
         values = scaled * self.spread[:, None] + self.centre[:, None]
         return values if self.offset is None else np.maximum(values, 0) ** 2 - self.offset[:, None]
+
+
+def steps(values: NDArray) -> NDArray:
+    """The least difference between two values of each band: one count, or next to nothing."""
+    gaps = [np.diff(np.unique(band)) for band in values]
+    return np.array([gap.min() if len(gap) else 0.0 for gap in gaps], float)
 
 
 def term_count(bands: int, degree: int) -> int:
@@ -88,5 +95,6 @@ def expand(values: Any, degree: int, library: ModuleType = np) -> Any:
 
 def blocks(pixels: int, terms: int) -> list[slice]:
     """Runs of pixels short enough for their terms to stay in the processor's cache."""
-    size = int(np.clip(2**20 // terms, 64, 8192))
+    # Rows whose length is a power of two would all compete for the same cache lines.
+    size = int(np.clip(1_600_000 // terms, 72, 8200))
     return [slice(start, start + size) for start in range(0, pixels, size)]

@@ -1,0 +1,172 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from lithoscope.core.rasters.grid import Grid
+from lithoscope.core.rasters.stack import Band
+from lithoscope.core.rasters.tiles import Tile
+from lithoscope.core.rasters.writers import stack_writer
+from lithoscope.tests.algorithms.training.rocks import rock, save, table
+from lithoscope.tests.support import (
+    DATA,
+    Log,
+    needs_data,
+    qgis_process,
+    read_minerals,
+    read_stack,
+    refusal,
+    run,
+    write_minerals,
+    write_stack,
+)
+from lithoscope.tools.real_data import authors_map, element_maps
+
+
+def train(folder, **settings):
+    return run("trainmodel", DATASET=save(table(**settings), folder / "rows.csv"))["OUTPUT"]
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="module")
+def without_garnet(tmp_path_factory):
+    return train(tmp_path_factory.mktemp("model"), minerals=("Qz", "Pl", "Bt", "Ap"))
+
+
+@pytest.fixture
+def classify(tmp_path, model):
+    def names_of(maps, log=None, **parameters):
+        stack = write_stack(tmp_path / "stack.tif", maps)
+        result = run("classifywithmodel", log, INPUT=stack, **({"MODEL": model} | parameters))
+        return read_minerals(result["OUTPUT"])
+
+    return names_of
+
+
+def test_bands_match_in_any_order_and_case_or_by_mapping(classify):
+    maps, truth = rock(seed=1)
+    names = classify(maps)
+    assert (names == truth).mean() > 0.998
+    shuffled = {"P": maps["K"]} | {band.upper(): maps[band] for band in reversed(maps)}
+    assert np.array_equal(classify(shuffled), names)
+    shuffled["Iron"] = shuffled.pop("FE")
+    assert np.array_equal(classify(shuffled, BAND_MAPPING=["fe", "iron"]), names)
+
+
+def test_every_missing_band_is_listed(tmp_path, model):
+    maps, _ = rock(size=8)
+    stack = write_stack(tmp_path / "s.tif", {band: maps[band] for band in ("Si", "Al", "Ca")})
+    assert "needs Fe, K, which s.tif lacks" in refusal(
+        "classifywithmodel", INPUT=stack, MODEL=model
+    )
+
+
+@pytest.mark.parametrize("context", ["On", "Off"])
+def test_tiles_threads_and_nodata_change_nothing(classify, tile_size, monkeypatch, context):
+    maps = {band: counts.astype(np.float32) for band, counts in rock(seed=1, gain=0.2)[0].items()}
+    maps["K"][10:40, 20:25] = np.nan
+    whole = classify(maps, CONTEXT=context)
+    assert np.array_equal(whole == "", np.isnan(maps["K"]))
+    tile_size(23)
+    monkeypatch.setenv("LITHOSCOPE_THREADS", "1")
+    assert np.array_equal(classify(maps, CONTEXT=context), whole)
+
+
+def test_context_comes_on_by_itself_for_noisy_maps_and_halves_the_errors(tmp_path, classify):
+    model, (maps, truth) = train(tmp_path, gain=0.04), rock(seed=1, gain=0.04)
+    alone = (classify(maps, MODEL=model, CONTEXT="Off") != truth).mean()
+    assert (classify(maps, MODEL=model) != truth).mean() < alone / 2
+
+
+def test_another_gain_and_background_are_found_and_undone(classify):
+    maps, truth = rock(seed=1, gain=np.array([0.5, 0.45, 0.4, 0.6, 0.5]), background=2)
+    assert (classify(maps, ADJUST_GAIN=False) != truth).mean() > 0.1
+    assert (classify(maps) != truth).mean() < 0.005
+    log = Log()
+    classify(rock(seed=1, gain=4)[0], log)
+    assert float(log.text.split("gain: Si ")[1][:4]) == pytest.approx(4, rel=0.05)
+
+
+def test_one_mineral_alone_is_not_adjusted_into_another(classify, without_garnet):
+    assert (classify(rock(("Grt",), seed=1)[0], MODEL=without_garnet) == "_ND_").mean() > 0.99
+    assert (classify(rock(("Bt",), seed=1)[0], MODEL=without_garnet) == "Bt").mean() > 0.99
+
+
+def test_an_untaught_mineral_is_unclassified(tmp_path, classify, without_garnet):
+    (maps, truth), log = rock(seed=1), Log()
+    names = classify(maps, log, MODEL=without_garnet, CONFIDENCE=tmp_path / "c.tif")
+    assert (names == np.where(truth == "Grt", "_ND_", truth)).mean() > 0.995
+    assert read_stack(tmp_path / "c.tif")["Confidence"][names == "_ND_"].max() == 0
+    assert "unlike any class" in log.warnings
+    assert "_ND_" not in classify(maps, MODEL=without_garnet, REJECT_UNKNOWN=False)
+
+
+def test_it_works_inside_a_phase_and_on_a_single_pixel(tmp_path, classify):
+    maps, truth = rock(seed=1)
+    parent = write_minerals(tmp_path / "parent.tif", np.where(truth == "Qz", "Qz", "Other"))
+    names = classify(maps, PARENT_MAP=parent, PHASES="Other")
+    assert (names == np.where(truth == "Qz", "", truth)).mean() > 0.998
+    assert classify({band: m[:1, :1] for band, m in maps.items()})[0, 0] == truth[0, 0]
+
+
+def test_a_dummy_band_is_announced_by_the_dataset_the_model_and_the_map(tmp_path, model):
+    maps, truth = rock(seed=1, size=48, grain=4)
+    maps["Ca"] = np.random.default_rng(0).gamma(2, 2, truth.shape).astype(np.uint16)
+    stack, grid = tmp_path / "s.tif", Grid(48, 48)
+    with stack_writer(stack, grid, [Band(n, dummy=n == "Ca") for n in maps], np.uint16) as write:
+        write(Tile.whole(grid), np.stack(list(maps.values())))
+    logs = [Log() for _ in range(4)]
+    minerals = write_minerals(tmp_path / "m.tif", truth)
+    dataset = run("builddataset", logs[0], STACKS=[stack], MINERAL_MAPS=[minerals])["OUTPUT"]
+    learned = run("trainmodel", logs[1], DATASET=dataset)["OUTPUT"]
+    real = write_stack(tmp_path / "real.tif", rock(size=16)[0])
+    run("classifywithmodel", logs[2], INPUT=real, MODEL=learned)
+    names = read_minerals(run("classifywithmodel", logs[3], INPUT=stack, MODEL=model)["OUTPUT"])
+    assert all("not measurements: Ca" in log.warnings for log in logs)
+    assert (names == "_ND_").mean() < 0.01
+
+
+def test_it_runs_from_the_command_line_and_needs_no_torch(tmp_path, model):
+    maps, truth = rock(seed=1)
+    stack, output = write_stack(tmp_path / "s.tif", maps), tmp_path / "m.tif"
+    qgis_process("classifywithmodel", INPUT=stack, MODEL=model, OUTPUT=output)
+    assert (read_minerals(output) == truth).mean() > 0.998
+    script = (
+        "import sys, lithoscope.core.learning.applying, lithoscope.core.learning.modelfile;"
+        "print({'torch', 'sklearn', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@needs_data
+def test_x_min_learns_results_are_reproduced_pixel_for_pixel(tmp_path, classify):
+    maps, results = element_maps("S15_2"), DATA / "maps/S15_2/results"
+    for number, result in {
+        "00": "Classification5",
+        "04": "TEST_DEBUG",
+        "05": "Class_minimum",
+    }.items():
+        model = run("importmodel", INPUT=DATA / f"models/EDS_Met_Model_{number}.pth")["OUTPUT"]
+        names = classify(maps, MODEL=model, CONFIDENCE=tmp_path / "c.tif")
+        expected = np.loadtxt(results / f"{result}.gz", "U8")
+        assert np.array_equal(names[expected != "_ND_"], expected[expected != "_ND_"])
+        confidence = read_stack(tmp_path / "c.tif")["Confidence"]
+        assert np.abs(confidence - np.loadtxt(results / f"{result}_probMap.gz")).max() < 0.01
+
+
+@needs_data
+def test_real_garnet_left_out_of_training_is_unclassified(tmp_path, classify):
+    maps, truth = element_maps("CELL1b_1"), authors_map("CELL1b_1")
+    pair = {
+        "STACKS": [write_stack(tmp_path / "s.tif", maps)],
+        "MINERAL_MAPS": [write_minerals(tmp_path / "m.tif", truth)],
+    }
+    dataset = run("builddataset", **pair, DROP="Grt", MAX_PER_CLASS=5000)["OUTPUT"]
+    unnamed = classify(maps, MODEL=run("trainmodel", DATASET=dataset)["OUTPUT"]) == "_ND_"
+    assert unnamed[truth == "Grt"].mean() >= 0.8
+    assert unnamed[(truth != "Grt") & (truth != "")].mean() <= 0.03
