@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SPECIFICATION = ROOT / "environment.yml"
+SETTINGS = ROOT / "tools" / "profile.ini"
 
 # Outside the checkout, because the checkout is the plugin: a link to it from within would loop.
 HOME = Path(os.environ.get("LITHOSCOPE_DEV_HOME") or Path.home() / ".cache" / "lithoscope")
@@ -67,7 +68,6 @@ def _variables() -> dict[str, str]:
         "PYTHONPATH": str(PLUGINS),
         "MYPYPATH": str(PLUGINS),
         "PYTHONNOUSERSITE": "1",
-        "PROJ_NETWORK": "OFF",
     }
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & variables.keys():
         variables.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -76,6 +76,21 @@ def _variables() -> dict[str, str]:
 
 def _inside(command: Sequence[str | Path]) -> list[str]:
     return [_micromamba(), "run", "--prefix", str(PREFIX), *map(str, command)]
+
+
+def make_profile(profiles: Path) -> None:
+    """Write the settings of a private QGIS profile, for `--profiles-path`."""
+    settings = profiles / "profiles" / "default" / "QGIS" / "QGIS3.ini"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(SETTINGS, settings)
+
+
+def _keep_proj_offline() -> None:
+    """PROJ's own activation script turns its network on. This one sorts after it."""
+    ending, verb = ("bat", "@set") if sys.platform == "win32" else ("sh", "export")
+    script = PREFIX / "etc" / "conda" / "activate.d" / f"zz-lithoscope.{ending}"
+    if not script.exists():
+        script.write_text(f"{verb} PROJ_NETWORK=OFF\n")
 
 
 def prepare() -> None:
@@ -89,11 +104,13 @@ def prepare() -> None:
             *("--override-channels", "--channel", "conda-forge", "--file", SPECIFICATION),
         )
         installed.touch()
+    _keep_proj_offline()
+    configured = PROFILES / f".configured-{_digest(SETTINGS.read_bytes())}"
+    if not configured.exists():
+        make_profile(PROFILES)
+        configured.touch()
     link = PLUGINS / "lithoscope"
     if not link.exists():
-        settings = PROFILES / "profiles" / "default" / "QGIS" / "QGIS3.ini"
-        settings.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(ROOT / "tools" / "profile.ini", settings)
         PLUGINS.mkdir(parents=True, exist_ok=True)
         if sys.platform == "win32":
             import _winapi

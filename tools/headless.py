@@ -15,7 +15,6 @@ import lithoscope
 def start_qgis() -> tuple[QgsApplication, Any]:
     """Start QGIS once, with Processing and the plugin. The cache keeps both alive."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    os.environ["PROJ_NETWORK"] = "OFF"  # activating a conda environment turns it on again
     application = QgsApplication([], True)
     application.initQgis()
 
