@@ -42,6 +42,11 @@ def find_beds(
         beds = own_beds(survey.data)
         progress.info(f"No fields are named for bedding, so {len(beds):,} planes are taken as it.")
         return beds
+    if "flipped" in table and not (azimuth or dip):
+        raise ui.InputError(
+            f"{survey.source.name} has been rotated, and its {pair.azimuth} has not. Restore the "
+            "bedding first and correct the declination after, or choose the bedding's fields."
+        )
     written = chosen or pair.stated or usual
     beds = common.read_fields(table, [pair.azimuth, pair.dip], written, name, progress)
     return beds.take(~beds.is_line)

@@ -66,7 +66,7 @@ class FaultSlip(ReadsOrientations):
     )
     TOLERANCE = ui.number(
         "Greatest angle of a slip line off its plane",
-        10,
+        20,
         0,
         89,
         help="A line within this is moved onto its plane. One beyond it is reported and not used.",

@@ -85,6 +85,10 @@ class SelectByOrientation(ReadsOrientations):
     def execute(self, progress: ui.Progress) -> None:
         layer: QgsVectorLayer = self.INPUT
         source = ui.Features(self._run.read("Source", "INPUT"), self._run)
+        if self.NET is layer:
+            raise ui.InputError(
+                "The layer is the net itself. Choose the measurements as the layer."
+            )
         if self.NET is not None:
             ids = self._lassoed(self.NET, source, progress)
         else:

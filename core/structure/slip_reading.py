@@ -44,7 +44,7 @@ class SlipChoices:
     rake_form: str = ""
     sense_codes: str = ""
     usual_sense: str = ""
-    tolerance: float = 10
+    tolerance: float = 20
 
     @property
     def fields(self) -> list[str]:

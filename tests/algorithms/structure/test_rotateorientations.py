@@ -51,6 +51,8 @@ def test_a_positive_angle_is_clockwise_looking_along_the_axis():
     # Looking north, east is on the right, and clockwise takes it down.
     turned = rotate(lines([90], [0]), AXIS_TREND=0, AXIS_PLUNGE=0, ANGLE=30)
     assert attitudes(turned)[0] == pytest.approx([90, 30])
+    as_in_apsg = rotate(lines([120], [30]), AXIS_TREND=40, AXIS_PLUNGE=20, ANGLE=50)
+    assert attitudes(as_in_apsg)[0] == pytest.approx([135.5067, 76.7767], abs=1e-4)
 
 
 def test_east_declination_is_added_even_to_level_lines_and_upright_planes():
@@ -151,3 +153,8 @@ def test_rows_take_the_mean_bedding_of_their_station():
     assert attitudes(rotate(mapped))[:, 1] == pytest.approx(expected)
     unnamed = layer(columns | {"Type": list("AABB")})
     assert "which of A, B is bedding" in refusal("rotateorientations", INPUT=unnamed)
+
+
+def test_bedding_that_an_earlier_rotation_left_behind_is_not_used():
+    corrected = rotate(lines([90], [40], bed_strike=[0], bed_dip=[40]), DECLINATION=15)
+    assert "Restore the bedding first" in refusal("rotateorientations", INPUT=corrected)

@@ -69,3 +69,4 @@ def test_lassoed_poles_select_their_stations_and_no_others(joints):
     other = layer({"strike": [1] * 5, "dip": [2] * 5})
     assert "does not show" in refusal("selectbyorientation", INPUT=other, NET=net)
     assert "not a net" in refusal("selectbyorientation", INPUT=joints, NET=other)
+    assert "the net itself" in refusal("selectbyorientation", INPUT=net, NET=net)

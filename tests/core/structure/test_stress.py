@@ -69,3 +69,18 @@ def test_conjugate_normal_faults_shorten_the_vertical_and_stretch_across_their_s
     faults = Faults(planes, rake_vectors(planes.azimuth, planes.dip, 90), np.ones(2, bool))
     directions = line_vectors([0, 90, 90, 0], [90, 0, 45, 0])
     assert right_dihedra(faults, directions).tolist() == [100, 0, 50, 50]
+
+
+def test_equal_shear_is_the_plain_least_squares_of_unit_slips():
+    normals, slips = vectors(stressed_faults(25, 10, 4)[0])
+
+    def tensor(a, b, c, d, e):
+        return np.array([[a, b, c], [b, d, e], [c, e, -a - d]])
+
+    def shears(stress):
+        return np.cross(normals, np.cross(normals @ stress, normals)).ravel()
+
+    design = np.column_stack([shears(tensor(*one)) for one in np.eye(5)])
+    _, axes = np.linalg.eigh(tensor(*np.linalg.lstsq(design, slips.ravel(), rcond=None)[0]))
+    found = invert(normals, slips, Inversion(equal_shear=True, resamples=0))
+    assert axial_angle(found.axes, axes.T).max() < 1e-6
