@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -16,6 +16,7 @@ from .noise import Floats
 
 _DRAWS = 1500
 _FREQUENCY = {"abundant": 1, "accessory": 0.6, "common": 0.3, "uncommon": 0.07, "rare": 0.012}
+_ROCK_FORMING = ("Si", "Ti", "Al", "Fe", "Mn", "Mg", "Ca", "Na", "K", "P", "S", "O", "C")
 _SELDOM_MAPPED = ("H", "Li", "Be", "B", "C", "O")
 # (mapped element, element whose line falls on it): the most that 1 wt% may seem to add.
 _OVERLAPS = {
@@ -33,6 +34,7 @@ class Expected:
     """One row per solid-solution series. Compositions are in weight % of the mapped elements."""
 
     minerals: tuple[Mineral, ...]
+    is_trace: NDArray[np.bool_]  # for each element: whether formulas tend to leave it out
     frequencies: Floats
     composition: Floats  # (series, elements)
     signal: Floats  # what the maps should show, for a gain of 1
@@ -49,8 +51,18 @@ class Expected:
     def twins(self, series: int) -> NDArray[np.bool_]:
         """The series whose mapped elements are, for practical purposes, those of this one."""
         own, variances = self.composition[series], np.einsum("mee->me", self.covariance)
-        allowed = 0.04 * own + 0.3 + 0.7 * np.sqrt(np.minimum(variances + variances[series], 2))
+        allowed = 0.04 * own + 0.3 + 0.7 * np.sqrt(np.clip(variances + variances[series], 0, 2))
         return (np.abs(self.composition - own) <= allowed).all(axis=1)
+
+    def normalised(self, factors: Floats) -> Expected:
+        """As it would be if each pixel's components, `factors` x elements, were scaled to 100%."""
+        totals = self.signal @ factors
+        scale = np.where(totals > 5, 100 / np.maximum(totals, 5), 1)
+        signal = self.signal * scale[:, None]
+        slopes = np.eye(len(factors)) - signal[:, :, None] * factors / 100
+        slopes *= scale[:, None, None]
+        covariance = slopes @ self.covariance @ slopes.transpose(0, 2, 1)
+        return replace(self, composition=signal, signal=signal, covariance=covariance)
 
     def corrected(self, series: int, signal: Floats) -> Floats:
         """Weight % from a signal at unit gain, less this series' absorption and line overlaps."""
@@ -60,7 +72,7 @@ class Expected:
 def expect(minerals: Sequence[Mineral], elements: Sequence[str], absorbed: bool) -> Expected:
     """`absorbed` is for raw X-ray counts, which depend on the rest of the mineral too."""
     rows = [
-        (mineral, _FREQUENCY[mineral.occurrence] / (1 + 1.5 * rank), series)
+        (mineral, _FREQUENCY[mineral.occurrence] / (1 + rank), series)
         for mineral in minerals
         if not _looks_empty(mineral, elements)
         for rank, series in enumerate(mineral.series or ((),))
@@ -71,13 +83,14 @@ def expect(minerals: Sequence[Mineral], elements: Sequence[str], absorbed: bool)
     heavier = np.where(z > 0, z / _SILICATE_Z - 1, -0.4)
     return Expected(
         minerals=tuple(mineral for mineral, _, _ in rows),
+        is_trace=np.isin(elements, _ROCK_FORMING, invert=True),
         # People map the elements that they expect, so sulphides are unlikely without sulphur.
         frequencies=np.array([row[1] for row in rows]) / (1 + (unmapped / 0.15) ** 3),
         composition=composition,
         signal=signal,
         covariance=covariance,
         background=1 + 0.6 * heavier * absorbed,
-        background_spread=np.abs(heavier) * (0.45 if absorbed else 0.2),
+        background_spread=np.where(z > 0, np.abs(heavier) * (0.45 if absorbed else 0.2), 0.4),
         atomic_number=z,
     )
 

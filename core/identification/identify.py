@@ -81,7 +81,7 @@ def identify(
         brightness = patches.values.reshape(-1, len(used))[interiors.places[labels >= 0], -1:]
         naming = name_phases(
             phases,
-            signals.elements,
+            signals,
             minerals,
             group_means(brightness, labels[labels >= 0])[:, 0] if backscatter else None,
             rng,

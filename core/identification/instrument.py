@@ -11,6 +11,7 @@ from math import lgamma
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .expected import Expected
 from .noise import Floats
@@ -62,6 +63,7 @@ class Model:
     lowest: Floats  # per band; the background, if any phase lacks the element
     spread: Floats  # (series, bands, bands): covariance of the signal at unit gain
     floor: Floats  # (series, bands): variance that does not depend on the gains
+    lift: Floats  # (series, bands): how far the backgrounds may rise or fall together
     own: Floats  # (phases, bands, bands): covariance of the measured means
     log_prior: Floats  # (phases, series)
     log_unknown: Floats  # (phases,): the evidence that a phase is in no library
@@ -71,17 +73,20 @@ def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> M
     means, count = phases.means, phases.means.shape[1]
     weights = _weights(phases)
     trusted = means[weights >= min(0.3, float(weights.max()))]
-    lowest, span = trusted.min(axis=0), np.ptp(means, axis=0)
+    # A deep hole, or a border of zeros, has less than the background of any mineral.
+    solid = trusted.sum(axis=1) >= min(float(trusted.sum(axis=1).max()), 3 * _level(phases))
+    lowest, span = trusted[solid].min(axis=0), np.ptp(means, axis=0)
     # Stretching a map stretches its noise too, which gives the stretch away.
     units = phases.noise if instrument.scale == "own" else np.ones(count)
     level = units if instrument.is_calibrated else units * _level(phases, units)
     # The lowest value of an element that is in every phase is no background.
     background = np.clip(lowest, 0, 3 * level)
-    floor = (0.009 * span) ** 2 + (0.15 * level) ** 2 + (0.08 * background) ** 2
+    floor = _floor(span, level, expected.is_trace) + (0.08 * background) ** 2
     signal = expected.signal
     spread = expected.covariance + signal[:, :, None] * signal[:, None] * (
         _SCALE_ERROR**2 + instrument.error**2 * np.eye(count)
     )
+    lift = np.outer(expected.background_spread, background)
     outward = phases.contamination
     return Model(
         instrument=instrument,
@@ -91,11 +96,18 @@ def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> M
         level=level,
         lowest=lowest,
         spread=spread,
-        floor=floor + np.outer(expected.background_spread, background) ** 2,
+        floor=floor + 0.3 * lift**2,
+        lift=lift,
         own=phases.variances[:, None] * np.eye(count) + outward[:, :, None] * outward[:, None],
         log_prior=expected.log_prior(phases.shares),
-        log_unknown=_log_unknown(phases, lowest),
+        log_unknown=_log_unknown(phases, lowest, expected.is_trace),
     )
+
+
+def _floor(span: Floats, level: Floats | float, is_trace: NDArray[np.bool_]) -> Floats:
+    """The variance of what formulas leave out. Trace elements may be mapped with a stronger beam."""
+    traces = is_trace * 0.25 * np.minimum(span, 10 * level)
+    return (0.009 * span) ** 2 + (0.15 * level) ** 2 + traces**2
 
 
 def _level(phases: Phases, units: Floats | float = 1.0) -> float:
@@ -112,11 +124,11 @@ def _weights(phases: Phases) -> Floats:
     return size**2 / (np.exp(-gaps / (2 * 0.15**2)) @ size)
 
 
-def _log_unknown(phases: Phases, lowest: Floats) -> Floats:
+def _log_unknown(phases: Phases, lowest: Floats, is_trace: NDArray[np.bool_]) -> Floats:
     """Each element is either absent, or present in any amount."""
     level, span = _level(phases), np.ptp(phases.means, axis=0)
     net = phases.means - np.clip(lowest, 0, 3 * level)
-    floor = np.sqrt((0.01 * span) ** 2 + (0.15 * level) ** 2 + phases.variances)
+    floor = np.sqrt(_floor(span, level, is_trace) + phases.variances)
     absent = np.exp(-0.5 * (net / (1.5 * floor)) ** 2) / (1.5 * floor * np.sqrt(2 * np.pi))
     present = 1 / (4 * (np.abs(net) + level + 0.05 * span))
     return np.log(0.01) + np.log(0.55 * absent + 0.45 * present).sum(axis=1)

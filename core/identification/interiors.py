@@ -25,7 +25,7 @@ class Interiors:
     means: Floats  # (n, bands)
     features: Floats  # the means, stabilised
     surroundings: Floats  # the means of windows three times as wide
-    steepness: Floats  # squared change of the features across the window; noise gives about 1
+    steepness: Floats  # squared change of the features across the window, beyond noise (1)
     scatter: Floats  # (n, bands): the variance within the window
 
     @property
@@ -53,7 +53,10 @@ def find_interiors(patches: Floats, valid: NDArray[np.bool_], progress: Progress
     roughness[~whole] = np.inf
     # Small grains are nowhere flat, so the flattest pixel of each neighbourhood counts as well.
     flattest = ndimage.minimum_filter(roughness, (1, size + 2, size + 2))
-    inside = whole & (roughness <= np.maximum(1.5 * np.quantile(roughness[whole], 0.2), flattest))
+    usual = whole & patches.any(axis=-1)  # a border filled with zeros says nothing about noise
+    limit = 1.5 * np.quantile(roughness[usual], 0.2) if usual.any() else np.inf
+    inside = whole & (roughness <= np.maximum(limit, flattest))
+    noisy = np.median(steepness[inside & usual]) if (inside & usual).any() else 0
     cover = _box(valid[..., None].astype(np.float32), 3 * size)[inside]
     return Interiors(
         noise=noise,
@@ -62,7 +65,7 @@ def find_interiors(patches: Floats, valid: NDArray[np.bool_], progress: Progress
         means=means[inside],
         features=features[inside],
         surroundings=_box(patches, 3 * size)[inside] / cover,
-        steepness=steepness[inside],
+        steepness=steepness[inside] - noisy,
         scatter=scatter[inside],
     )
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import nnls
 
 from .noise import Floats
 
 
 def unmixed(
     means: Floats, tolerances: Floats, steps: Floats, sizes: NDArray[np.intp]
-) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """The clusters to keep, largest first, and whether each of them lies between two others.
+) -> NDArray[np.intp]:
+    """The clusters to keep, largest first.
 
     A cluster is a boundary if it is a blend of two or three others, and if it also changes from
     pixel to pixel fast enough to reach one of them within a few pixels. A mineral that merely lies
@@ -24,9 +25,24 @@ def unmixed(
         if alive[index] and len(others) >= 2:
             alive[index] = not _is_boundary(offsets, steps[index])
     kept = np.flatnonzero(alive)
-    kept = kept[np.argsort(-sizes[kept], kind="stable")]
-    between = [_on_a_line((means[kept] - means[index]) / tolerances[index]).any() for index in kept]
-    return kept, np.array(between, dtype=bool)
+    return kept[np.argsort(-sizes[kept], kind="stable")]
+
+
+def lies_between(means: Floats, tolerances: Floats) -> NDArray[np.bool_]:
+    """Whether each composition is a blend of two of the others."""
+    pairs = zip(means, tolerances, strict=True)
+    return np.array([_on_a_line((means - mean) / tolerance).any() for mean, tolerance in pairs])
+
+
+def stands_apart(means: Floats, tolerances: Floats, empty: Floats) -> NDArray[np.bool_]:
+    """Whether each composition is far from every blend of the others and of `empty` space."""
+    misses = []
+    for index, (mean, tolerance) in enumerate(zip(means, tolerances, strict=True)):
+        offsets = (np.vstack([np.delete(means, index, axis=0), empty]) - mean) / tolerance
+        # A heavy last row makes the shares add up to 1.
+        system = np.vstack([offsets.T, np.full(len(offsets), 1e3)])
+        misses.append(nnls(system, np.append(np.zeros(len(mean)), 1e3), maxiter=10_000)[1])
+    return np.array(misses) > 10
 
 
 def _is_boundary(offsets: Floats, step: float) -> bool:
@@ -36,12 +52,8 @@ def _is_boundary(offsets: Floats, step: float) -> bool:
         return True
     # Where three grains meet: on a line from one cluster to a blend of two others.
     reached = np.flatnonzero(step > 0.25 * lengths)
-    blends = _closest_blends(offsets)[np.triu_indices(len(offsets), 1)]
+    blends = _closest(offsets[:, None], offsets[None])[np.triu_indices(len(offsets), 1)]
     return any(_misses(offsets[index], blends, 0.1).min() < 1 for index in reached)
-
-
-def _closest_blends(offsets: Floats) -> Floats:
-    return _closest(offsets[:, None], offsets[None])
 
 
 def _on_a_line(offsets: Floats) -> NDArray[np.bool_]:

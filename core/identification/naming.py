@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from ..minerals.library import JOINT, Mineral
 from ..progress import Progress
+from .bands import Signals
 from .expected import Expected, expect
 from .instrument import INSTRUMENTS, build_model
 from .noise import Floats
@@ -19,7 +20,7 @@ from .search import search
 
 _READINGS = 6  # refined for each kind of instrument
 _TEMPER = 1.5  # phases are not the independent witnesses that the evidence takes them for
-_TIE = 0.2  # a rival at least this likely, beside the best, shares the name
+_TIE = 0.15  # a rival at least this likely, beside the best, shares the name
 _LONGEST_NAME = 5
 
 
@@ -53,14 +54,18 @@ class Naming:
 
 def name_phases(
     phases: Phases,
-    elements: Sequence[str],
+    signals: Signals,
     minerals: Sequence[Mineral],
     backscatter: Floats | None,
     rng: np.random.Generator,
     progress: Progress,
 ) -> Naming:
     """`backscatter` is each phase's mean BSE brightness, if that was recorded."""
-    expected = {absorbed: expect(minerals, elements, absorbed) for absorbed in (False, True)}
+    expected = {kind: expect(minerals, signals.elements, kind) for kind in (False, True)}
+    totals = phases.means @ signals.factors
+    is_hundred = np.abs(totals[totals > 50] - 100) < 0.2
+    if is_hundred.sum() > max(1, 0.8 * len(is_hundred)):
+        expected[False] = expected[False].normalised(signals.factors)
     readings = {}
     for instrument in progress.over(INSTRUMENTS):
         model = build_model(instrument, expected[instrument.absorbed], phases)
@@ -145,7 +150,14 @@ def _symbols(expected: Expected, chances: Floats, brightness: Floats) -> list[st
     highest = max(totals.values())
     plausible = brightness[:-1] * expected.frequencies
     twins = np.flatnonzero(expected.twins(top) & (plausible >= 0.15 * plausible[top]))
-    tied = {symbol for symbol, chance in totals.items() if chance >= _TIE * highest}
+    # The library is surer of common minerals than of rare ones, so these need more to join a name.
+    frequencies = dict(zip(expected.minerals[::-1], expected.frequencies[::-1], strict=True))
+    odds = {mineral.symbol: frequencies[expected.minerals[top]] / f for mineral, f in frequencies.items()}
+    tied = {
+        symbol
+        for symbol, chance in totals.items()
+        if chance >= highest * np.clip(_TIE * np.sqrt(odds[symbol]), 0.03, 0.6)
+    }
     tied |= {expected.minerals[twin].symbol for twin in twins}
     # Near ties keep the library's order, so that a name is the same from map to map.
     symbols = [symbol for symbol in totals if symbol in tied]
@@ -155,16 +167,20 @@ def _symbols(expected: Expected, chances: Floats, brightness: Floats) -> list[st
 def _is_doubtful(reading: Reading, phase: int, chances: Floats, is_repeat: bool) -> bool:
     """Whether a phase is better left to its neighbours: a speck or an intergrowth must fit well."""
     phases, expected = reading.model.phases, reading.model.expected
-    if phase == 0 or not (phases.slight[phase] or phases.between[phase]):
+    slight, share, misfit = phases.slight[phase], phases.shares[phase], reading.misfits[phase]
+    top, bands = int(chances.argmax()), len(reading.gains)
+    is_unknown = top == len(expected.minerals)
+    if phase == 0 or (share > 0.05 and not slight):
         return False
-    if not phases.slight[phase] and phases.shares[phase] > 0.05:
+    if phases.distinct[phase] and not (slight and is_repeat):
         return False
-    top = int(chances.argmax())
-    if top == len(expected.minerals) or reading.misfits[phase] > 2 * len(reading.gains):
+    if not (slight or phases.between[phase]):
+        return bool(phases.uneven[phase] and share < 0.01 and (is_unknown or misfit > 3 * bands + 10))
+    if is_unknown or misfit > 2 * bands:
         return True
     if is_repeat:
-        return bool(phases.slight[phase])
-    return expected.minerals[top].occurrence in ("uncommon", "rare") and reading.misfits[phase] > 5
+        return bool(slight)
+    return expected.minerals[top].occurrence in ("uncommon", "rare") and misfit > bands
 
 
 def _join_unknowns(phases: Phases, unknown: list[int]) -> list[list[int]]:

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from ..progress import Progress
 from .interiors import Interiors
-from .mixtures import unmixed
+from .mixtures import lies_between, stands_apart, unmixed
 from .noise import Floats
 
 Labels = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 # Distances are in standard deviations of the stabilised window means.
 _CLUSTERS, _ORDINARY_SEEDS = 80, 24
@@ -27,9 +28,11 @@ class Phases:
     variances: Floats  # of those means
     noise: Floats  # (bands,): the standard deviation of a pixel at the low end of each band
     shares: Floats  # of the area
-    slight: NDArray[np.bool_]  # whether only a few windows show it
     contamination: Floats  # (phases, bands): how far neighbouring grains may have moved the mean
-    between: NDArray[np.bool_]  # whether a fine intergrowth of two other phases would look alike
+    slight: Flags  # only a few windows show it
+    uneven: Flags  # it changes from pixel to pixel
+    between: Flags  # a fine intergrowth of two other phases would look the same
+    distinct: Flags  # no mixture of other phases and holes comes near it
 
 
 def find_phases(
@@ -42,7 +45,7 @@ def find_phases(
     means = group_means(interiors.means, labels)
     tolerances = interiors.noise.tolerance(means, interiors.pixels)
     steps = _steps(interiors, labels, means, tolerances)
-    kept, between = unmixed(means, tolerances, steps, sizes)
+    kept = unmixed(means, tolerances, steps, sizes)
     outward = group_means(interiors.surroundings, labels) - means
     reach = np.linalg.norm(outward / tolerances, axis=1)
     impurity = np.clip(steps / np.maximum(reach, 3), 0, 0.6)
@@ -55,7 +58,9 @@ def find_phases(
         shares=sizes[kept] / sizes[kept].sum(),
         slight=sizes[kept] < interiors.pixels,
         contamination=(outward * impurity[:, None])[kept],
-        between=between,
+        uneven=steps[kept] > 2,
+        between=lies_between(means[kept], tolerances[kept]),
+        distinct=stands_apart(means[kept], tolerances[kept], interiors.noise.low),
     )
     return phases, numbers[labels]
 
@@ -123,7 +128,7 @@ def _merge_close(features: Floats, labels: Labels) -> Labels:
 def _steps(interiors: Interiors, labels: Labels, means: Floats, tolerances: Floats) -> Floats:
     """How much each cluster's composition changes from pixel to pixel, beyond noise."""
     steepness = group_means(interiors.steepness[:, None], labels)[:, 0]
-    excess = np.maximum(steepness - np.median(interiors.steepness), 0)
+    excess = np.maximum(steepness, 0)
     sloping = excess * 4 * means.shape[1] / interiors.size
     scatter = group_means(interiors.scatter, labels) - 1.3 * interiors.noise.variance(means)
     speckled = (np.maximum(scatter, 0) / tolerances**2).sum(axis=1) * 12 / (interiors.pixels - 1)

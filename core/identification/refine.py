@@ -85,6 +85,7 @@ def _predict(
     residuals = measured[:, None] - signal - lift * guess[bands:]
     covariances = model.spread[series] * np.outer(gains, gains) + model.own[:, None]
     covariances += model.floor[series][..., None] * identity
+    covariances += model.lift[series][..., None] * model.lift[series][..., None, :]
     jacobians = np.concatenate([signal[..., None] * identity, lift[..., None] * identity], axis=-1)
     return residuals, covariances, jacobians
 
@@ -168,7 +169,7 @@ def _rivals(model: Model, guess: Floats) -> NDArray[np.intp]:
     gains, expected = np.exp(guess[:bands]), model.expected
     predicted = gains * expected.signal + np.outer(expected.background, guess[bands:])
     spread = gains**2 * (np.einsum("mee->me", model.spread) + (0.15 * expected.signal) ** 2)
-    variances = spread + model.floor + np.einsum("kee->ke", model.own)[:, None]
+    variances = spread + model.floor + model.lift**2 + np.einsum("kee->ke", model.own)[:, None]
     distances = ((model.phases.means[:, None] - predicted) ** 2 / variances).sum(axis=-1)
     evidence = log_student(distances, np.log(variances).sum(axis=-1), bands) + model.log_prior
     return np.argsort(-evidence, axis=1, kind="stable")[:, :_RIVALS]

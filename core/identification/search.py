@@ -60,7 +60,7 @@ def _improve(model: Model, gains: Floats, looseness: tuple[float, ...]) -> tuple
     expected, means, bands = model.expected, model.phases.means, len(model.lowest)
     signal, lift = expected.signal, expected.background[:, None]
     spread = np.einsum("mee->me", model.spread)
-    floor = model.floor + np.median(np.einsum("kee->ke", model.own), axis=0)
+    floor = model.floor + model.lift**2 + np.median(np.einsum("kee->ke", model.own), axis=0)
     backgrounds = np.minimum(model.lowest, 3 * gains)
     precision = gain_precision(model.instrument, bands)
     centre = np.log(model.level)

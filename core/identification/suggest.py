@@ -37,11 +37,13 @@ def suggest_names(means: ArrayLike, bands: Sequence[str], sizes: ArrayLike) -> l
         slight=never,
         # A whole cluster takes in the rims of its grains, and more so the smaller it is.
         contamination=(shares @ signal - signal) * (0.03 / (shares[:, None] + 0.02) ** 0.5),
+        uneven=never,
         between=never,
+        distinct=never,
     )
     naming = name_phases(
         phases,
-        signals.elements,
+        signals,
         choose_minerals(load_library()),
         None if signals.backscatter is None else values[order, signals.backscatter],
         np.random.default_rng(0),
