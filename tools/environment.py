@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -109,15 +110,7 @@ def prepare() -> None:
     if not configured.exists():
         make_profile(PROFILES)
         configured.touch()
-    link = PLUGINS / "lithoscope"
-    if not link.exists():
-        PLUGINS.mkdir(parents=True, exist_ok=True)
-        if sys.platform == "win32":
-            import _winapi
-
-            _winapi.CreateJunction(str(ROOT), str(link))  # a symbolic link needs an administrator
-        else:
-            link.symlink_to(ROOT)
+    runpy.run_path(str(ROOT / "provider" / "installer.py"))["link_into"](PLUGINS)
 
 
 def run(*command: str | Path, cwd: Path | None = None) -> int:
