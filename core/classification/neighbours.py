@@ -13,8 +13,8 @@ from .classifier import Classifier, Prediction, per_pixel
 from .scaling import Scaling
 from .training import Training
 
-_SHORT_CUT_LIMIT = 30_000  # training pixels; with more, the tree alone is quicker
-_BATCH = 192
+_SHORT_CUT_LIMIT = 100_000  # training pixels; with more, the tree alone is quicker
+_BATCH = 200_000  # distances at a time, which fit in the processor's cache
 
 
 def fit_neighbours(
@@ -52,34 +52,59 @@ def fit_neighbours(
 def _unanimous_vote(
     points: np.ndarray, groups: np.ndarray, k: int
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """A function that gives the class of pixels whose k nearest all have it, and else -1.
+    """A function that gives the class of pixels whose k nearest provably have it, and else -1.
 
-    Distances to every point are one matrix product; it is sorting them that is slow. A vote is
-    unanimous if k points of the nearest class are nearer than the nearest point of any other.
+    The vote is unanimous if k points of one class lie within a distance that holds no point of
+    any other. Most classes are ruled out by a plane, and the rest by one matrix product.
     """
     if len(points) > _SHORT_CUT_LIMIT:
         return lambda pixels: np.full(len(pixels), -1)
+    classes = [points[groups == group] for group in range(groups.max() + 1)]
+    means = np.array([own.mean(axis=0) for own in classes])
+    # Seen along the line from one class's mean to another's, the other begins at `fronts`.
+    lines = means - means[:, None]
+    lines /= np.maximum(np.linalg.norm(lines, axis=2, keepdims=True), 1e-12)
+    fronts = np.column_stack([(own @ lines[:, j].T).min(axis=0) for j, own in enumerate(classes)])
     # |x - p|² is |x|² - 2 x.p + |p|², whose first term is the same for every point.
-    terms = np.column_stack([-2 * points, (points**2).sum(axis=1)]).astype(np.float32)
-    by_class = [terms[groups == group] for group in range(groups.max() + 1)]
-    rounding = 1e-5 * np.abs(terms).max(axis=0)
+    terms = [
+        np.column_stack([-2 * own, (own**2).sum(axis=1)]).astype(np.float32) for own in classes
+    ]
+    rounding = 1e-5 * np.abs(np.concatenate(terms)).max(axis=0)
+
+    def is_unanimous(group: int, pixels: np.ndarray) -> np.ndarray:
+        extended = np.column_stack([pixels, np.ones(len(pixels))]).astype(np.float32)
+        within = _farthest_of_nearest(terms[group], extended, k) + np.abs(extended) @ rounding
+        reach = np.sqrt(np.maximum(within + (pixels**2).sum(axis=1), 0))
+        is_near = fronts[group, :, None] - lines[group] @ pixels.T <= reach
+        is_near[group] = False
+        sure = np.ones(len(pixels), bool)
+        for rival in np.flatnonzero(is_near.any(axis=1)):
+            near = np.flatnonzero(is_near[rival] & sure)
+            sure[near] = _farthest_of_nearest(terms[rival], extended[near], 1) > within[near]
+        return sure
 
     def vote(pixels: np.ndarray) -> np.ndarray:
-        extended = np.vstack([pixels.T, np.ones(len(pixels))]).astype(np.float32)
-        nearest = np.empty((len(by_class), len(pixels)), np.float32)
-        for start in range(0, len(pixels), _BATCH):
-            some = slice(start, start + _BATCH)
-            batch = np.ascontiguousarray(extended[:, some])
-            for own, members in zip(nearest, by_class, strict=True):
-                np.minimum.reduce(members @ batch, axis=0, out=own[some])
-        classes = nearest.argmin(axis=0)
-        rival = np.partition(nearest, 1, axis=0)[1] - (rounding @ np.abs(extended))
-        for group, members in enumerate(by_class):
-            own = np.flatnonzero(classes == group)
-            for start in range(0, len(own), _BATCH):
-                batch = own[start : start + _BATCH]
-                nearer = (members @ extended[:, batch] < rival[batch]).sum(axis=0, dtype=np.uint16)
-                classes[batch[nearer < k]] = -1
-        return classes
+        likely = ((means**2).sum(axis=1) - 2 * pixels @ means.T).argmin(axis=1)
+        found = np.full(len(pixels), -1)
+        for group in np.unique(likely):
+            if len(classes[group]) >= k:
+                own = np.flatnonzero(likely == group)
+                found[own[is_unanimous(group, pixels[own])]] = group
+        return found
 
     return vote
+
+
+def _farthest_of_nearest(terms: np.ndarray, pixels: np.ndarray, k: int) -> np.ndarray:
+    """Deal the points into k hands, and take the farthest of each hand's nearest.
+
+    At least k points are that near, which is found without sorting.
+    """
+    dealt = terms[: len(terms) // k * k]
+    found = np.empty(len(pixels), np.float32)
+    step = max(_BATCH // len(dealt), 64)
+    for start in range(0, len(pixels), step):
+        distances = dealt @ pixels[start : start + step].T
+        nearest = distances.reshape(len(dealt) // k, -1).min(axis=0)
+        found[start : start + step] = nearest.reshape(k, -1).max(axis=0)
+    return found

@@ -67,6 +67,7 @@ class Shapes:
             np.asarray(geometries, object),
             lambda xy: xy @ np.array([[t.a, t.d], [t.b, t.e]]) + (t.c, t.f),
         )
+        self._is_polygon = shapely.get_dimensions(self.in_pixels) == 2
         self._tree = shapely.STRtree(self.in_pixels)
 
     def __len__(self) -> int:
@@ -87,16 +88,17 @@ class Shapes:
         frame = shapely.box(tile.columns.start, tile.rows.start, tile.columns.stop, tile.rows.stop)
         for position in np.sort(self._tree.query(frame)):
             shape = self.in_pixels[position]
-            find = _under_polygon if shapely.get_dimensions(shape) == 2 else _under_points
+            find = _under_polygon if self._is_polygon[position] else _under_points
             rows, columns = find(shape, tile)
             if rows.size:
                 yield int(position), rows, columns
 
 
 def _under_points(shape: shapely.Geometry, tile: Tile) -> tuple[np.ndarray, np.ndarray]:
-    cells = np.floor(shapely.get_coordinates(shape)[:, ::-1]).astype(np.int64)
-    cells = np.unique(cells, axis=0) - (tile.rows.start, tile.columns.start)
-    rows, columns = cells[((cells >= 0) & (cells < tile.shape)).all(axis=1)].T
+    cells = {(int(y // 1), int(x // 1)) for x, y in shapely.get_coordinates(shape).tolist()}
+    top, left = tile.rows.start, tile.columns.start
+    inside = [(r - top, c - left) for r, c in cells if r in tile.rows and c in tile.columns]
+    rows, columns = np.array(inside, np.intp).reshape(-1, 2).T
     return rows, columns
 
 
