@@ -6,34 +6,19 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import geopandas
 import mplstereonet
-import numpy as np
 
 from lithoscope.core.orientations.density import density_grid
 from lithoscope.core.orientations.options import SET_METHODS
-from lithoscope.core.orientations.vectors import Floats, pole_vectors, strike_dip
+from lithoscope.core.orientations.vectors import pole_vectors
+from lithoscope.tools.benchmarks.inputs import Inputs
 from lithoscope.tools.benchmarks.race import Race, run
-
-
-def joints(count: int) -> tuple[Floats, Floats]:
-    """The strikes and dips of three sets, with a tenth of the data scattered uniformly."""
-    random = np.random.default_rng(0)
-    poles = pole_vectors([20, 115, 250], [88, 70, 15])[random.choice(3, count, p=[0.5, 0.3, 0.2])]
-    scatter = np.where(random.random((count, 1)) < 0.1, 100, 0.14)
-    return strike_dip(poles + scatter * random.normal(size=(count, 3)))
-
-
-def write_joints(path: Path, count: int) -> Path:
-    strike, dip = joints(count)
-    points = geopandas.points_from_xy(*np.random.default_rng(1).uniform(0, 1e4, (2, count)))
-    geopandas.GeoDataFrame({"strike": strike, "dip": dip}, geometry=points, crs=32633).to_file(path)
-    return path
+from lithoscope.tools.benchmarks.surveys import attitudes, joints
 
 
 def races(folder: Path) -> Iterator[Race]:
-    strike, dip = joints(100_000)
-    layer = write_joints(folder / "joints.gpkg", 100_000)
+    strike, dip = attitudes(100_000)
+    layer = Inputs(folder, 100_000)[joints]
 
     def baseline() -> object:
         return mplstereonet.density_grid(strike.copy(), dip.copy())

@@ -11,11 +11,11 @@ from mplstereonet import kinematic_analysis, plane_intersection
 from lithoscope.core.orientations.vectors import pole_vectors
 from lithoscope.core.structure.kinematics import Slope, inside, planar, toppling, wedge_pairs
 from lithoscope.tools.benchmarks.race import Race
-from lithoscope.tools.benchmarks.races.orientations import joints
+from lithoscope.tools.benchmarks.surveys import attitudes
 
 
 def races(folder: Path) -> Iterator[Race]:
-    strike, dip = joints(1_000_000)
+    strike, dip = attitudes(1_000_000)
     slope, few = Slope(190, 75, 30), 2000
 
     def planes() -> object:

@@ -1,0 +1,1 @@
+"""The benchmarks, and the jobs and synthetic inputs that they share with the tests."""

@@ -1,0 +1,65 @@
+"""The benchmarks. Results are Markdown tables on standard output.
+
+algorithms  every algorithm, on a small input and on one ten times larger
+races       the jobs that have a speed target, beside their baselines
+variants    other methods and optional inputs, measured as the algorithms are
+scale       a whole thin section, a million orientations, five million rows, the start-up
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+import warnings
+from pathlib import Path
+
+from ..headless import start_qgis
+from .growth import report_growth
+from .jobs import JOBS
+from .measuring import Stopwatch
+from .racing import report_races, subjects
+from .scale import report_scale
+
+PARTS = ("algorithms", "races", "variants", "scale")
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "bench", description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", choices=PARTS, help="default: algorithms and races")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        choices=[*{job.key for job in JOBS}, *subjects()],
+        help=f"algorithms by id, and races by subject ({', '.join(subjects())})",
+    )
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
+    parser.add_argument("--quick", action="store_true", help="leave qgis_process out of the sizes")
+    parser.add_argument("--inputs", type=Path, help="a folder that keeps the inputs between runs")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = _options()
+    parts, watch = options.parts or PARTS[:2], Stopwatch(options.cpu)
+    jobs = [job for job in JOBS if not options.only or job.key in options.only]
+    start_qgis()
+    warnings.simplefilter("ignore")  # QGIS turns on the libraries' notices to programmers
+    print(f"# Benchmarks\n\nTimes are {'processor' if options.cpu else 'wall-clock'} seconds.")
+    with tempfile.TemporaryDirectory() as scratch:
+        root = options.inputs.resolve() if options.inputs else Path(scratch)
+        for part, is_variant in (("algorithms", False), ("variants", True)):
+            chosen = [job for job in jobs if bool(job.variant) == is_variant]
+            if part in parts and chosen:
+                report_growth(part.capitalize(), chosen, root, watch, options.quick)
+        chosen_races = [name for name in subjects() if not options.only or name in options.only]
+        if "races" in parts and chosen_races:
+            report_races(chosen_races, watch)
+        if "scale" in parts:
+            report_scale(jobs, root, watch)
+
+
+main()

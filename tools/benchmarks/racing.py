@@ -1,0 +1,35 @@
+"""Running the races in `races/`."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .measuring import Stopwatch, figure, print_table
+
+
+def subjects() -> list[str]:
+    return sorted(path.stem for path in (Path(__file__).parent / "races").glob("[!_]*.py"))
+
+
+def _rows(subject: str, watch: Stopwatch) -> Iterator[list[object]]:
+    time_once = functools.cache(watch.call)
+    with tempfile.TemporaryDirectory() as folder:
+        for race in importlib.import_module(f"{__package__}.races.{subject}").races(Path(folder)):
+            race.ours()  # imports and caches
+            ours, theirs = watch.call(race.ours), time_once(race.baseline) / race.share
+            scaled = f" (scaled up from {race.share:.2%} of the job)" if race.share < 1 else ""
+            ratio = figure(theirs / ours)
+            verdict = ratio if theirs / ours >= race.target else f"**{ratio} (missed)**"
+            yield [race.job, ours, race.baseline_name + scaled, theirs, verdict, f"{race.target:g}"]
+
+
+def report_races(chosen: Sequence[str], watch: Stopwatch) -> None:
+    print_table(
+        "Races",
+        ["Job", "Lithoscope, s", "Baseline", "Baseline, s", "Times faster", "Target"],
+        (row for subject in chosen for row in _rows(subject, watch)),
+    )
