@@ -24,7 +24,7 @@ _BIN = 1.0
 _DISTINCT, _DISTINCT_SHARE = 10.0, 0.3
 _FEW = 4  # windows: a group of so few may be an accident, and needs twice the distance
 _DIMMING = np.geomspace(0.8, 1.25, 15)
-_ZONE_WIDTH, _MOST_ZONES = 3.0, 5
+_ZONE_WIDTH, _MOST_ZONES = 4.0, 4
 
 
 def join_gradual(features: np.ndarray, groups: list[Group]) -> list[Group]:
