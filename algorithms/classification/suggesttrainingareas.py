@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from .. import framework as ui
+from .areas import CLASS_FIELD, style_areas
 from .base import bands
 from .clustering_base import MOST_CLUSTERS, ClustersStack
 
@@ -43,8 +44,8 @@ class SuggestTrainingAreas(ClustersStack):
         names = names_from(suggestions) if any(suggestions) else self.numbered(len(suggestions))
         labels, squares = survey.squares(names, stack.grid)
         numbers = pd.Index(names).get_indexer(labels)
-        table = pd.DataFrame({"Class": labels, "cluster": numbers + 1})
+        table = pd.DataFrame({CLASS_FIELD: labels, "cluster": numbers + 1})
         means = band_columns(survey.means[numbers], stack.names, "mean")
-        self.OUTPUT.write(table.join(means), squares, stack.grid.crs)
+        self.OUTPUT.write(table.join(means), squares, stack.grid.crs, style_areas)
         self.COUNT = len(names)
         progress.info(f"{len(squares)} areas: {', '.join(names)}.")

@@ -13,6 +13,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..classification.contextual import fit_contextual
+from ..errors import InputError
 from ..identification.examples import Classes, training_pixels, training_squares
 from ..identification.interiors import Interiors, find_interiors
 from ..identification.patches import Patches, sample_patches
@@ -21,7 +22,7 @@ from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.stack import Stack
 from .clusters import Clusters, numbered
-from .grouping import join_gradual, merge_down, natural_zones, split_up
+from .grouping import in_trend_order, join_gradual, merge_down, natural_zones, split_up
 
 # Inside one mineral, a smaller share than this is an inclusion that was misclassified.
 _SMALLEST_ZONE = 0.02
@@ -64,7 +65,13 @@ def survey_stack(stack: Stack, count: int, zones: bool, seed: int, progress: Pro
     valid = ~np.isnan(patches.values).any(axis=-1)
     values = np.where(valid[..., None], patches.values, 0)
     with threadpool_limits(1, "blas"):  # the matrices are small, and sums keep their order
-        interiors = find_interiors(values, valid, progress.part(0.4, 0.7))
+        try:
+            interiors = find_interiors(values, valid, progress.part(0.4, 0.7))
+        except InputError as error:
+            raise InputError(
+                f"{stack.name} has too few analysed pixels in grains at least three pixels wide. "
+                "Check its nodata value and the chosen phases or mask, or cluster with K-means."
+            ) from error
         labels = find_phases(interiors, rng, progress.part(0.7, 0.9))[1]
     features = interiors.features
     groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
@@ -75,6 +82,8 @@ def survey_stack(stack: Stack, count: int, zones: bool, seed: int, progress: Pro
     if zones and not count:
         count = len(groups) - 1 + natural_zones(features, groups[0])
     groups = split_up(features, groups, count, rng, progress.part(0.9, 1))
+    if zones:
+        groups = in_trend_order(features, groups)
     clusters = np.full(len(labels), -1)
     for label, group in enumerate(groups):
         clusters[group] = label

@@ -129,6 +129,9 @@ def split_up(
             divided.append(group)
             continue
         labels = nearest(kmeans(rng.permutation(own)[:20_000], number, rng, progress, 3), own)
-        parts = [group[labels == label] for label in np.unique(labels)]
-        divided += [parts[i] for i in along_trend(np.array([features[p].mean(0) for p in parts]))]
+        divided += in_trend_order(features, [group[labels == label] for label in np.unique(labels)])
     return divided
+
+
+def in_trend_order(features: np.ndarray, groups: list[Group]) -> list[Group]:
+    return [groups[i] for i in along_trend(np.array([features[g].mean(axis=0) for g in groups]))]

@@ -129,14 +129,15 @@ def _by_mean_shift(
 ) -> Scorer:
     """The peaks of density, up to `count` of them.
 
-    With no `bandwidth`, it is the median distance that reaches 5% of the pixels, narrowed until
-    there are `count` peaks.
+    With no `bandwidth`, it is the median distance that reaches 10% of the pixels or, given a
+    `count`, it is narrowed from 50% until there are that many peaks.
     """
     few = _some(points, _MIXTURE_POINTS, rng)
     seeds = spread_out(few, _MODE_SEEDS, rng)
-    reaches = np.quantile(squared_distances(few[:300], few[:_TRIAL_POINTS]), 0.05, axis=1)
+    distances = squared_distances(few[:300], few[:_TRIAL_POINTS])
+    reaches = np.quantile(distances, 0.5 if count else 0.1, axis=1)
     radius = bandwidth or max(float(np.sqrt(np.median(reaches))), 1e-3)
-    for _ in progress.over(range(12)):
+    for _ in progress.over(range(30)):
         peaks = density_peaks(few, seeds, radius, progress)
         if bandwidth or len(peaks) >= count:
             break

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -19,15 +21,18 @@ from .clusters import STEM
 _INSIDE = 0.8
 
 
-def subphase_name(name: str, phase: str) -> str:
-    """`Rim` in garnet is `Grt Rim`, and `Cluster 2` is `Grt 2`. A mineral keeps its name."""
-    if phase.casefold() in name.casefold().replace("_", " ").split() or name.startswith(
-        f"{phase} "
-    ):
+def _merged_name(name: str, phase: str | None, taken: Collection[str]) -> str:
+    """`Rim` in garnet is `Grt Rim`, and `Cluster 2` is `Grt 2`. A mineral keeps its name.
+
+    Clusters of different maps have nothing in common, so they never take one number.
+    """
+    if name.removeprefix(f"{STEM} ").isdecimal() and (phase or name.startswith(STEM)):
+        stem, first = phase or STEM, int(name.split()[-1])
+        return next(free for n in count(first) if (free := f"{stem} {n}") not in taken)
+    if not phase or name in taken or load_library().members(name.rstrip("0123456789 ")):
         return name
-    if load_library().members(name.rstrip("0123456789 ") or name):
-        return name
-    return f"{phase} {name.removeprefix(f'{STEM} ')}"
+    names_phase = re.search(rf"(?<![^\W_]){re.escape(phase)}(?![^\W\d_])", name, re.IGNORECASE)
+    return name if names_phase else f"{phase} {name}"
 
 
 def _classified(minerals: MineralMap, ids: np.ndarray) -> np.ndarray:
@@ -38,14 +43,14 @@ def _coverage(parent: MineralMap, parts: Sequence[MineralMap], progress: Progres
     """Pixels of each of the parent's ids: under each part's classes, and lastly under none."""
     size = parent.legend.nodata + 1
 
-    def count(tile: Tile) -> np.ndarray:
+    def tally(tile: Tile) -> np.ndarray:
         ids = parent.read(tile)
         masks = [_classified(part, part.read(tile)) for part in parts]
         masks.append(~np.any(masks, axis=0))
         return np.array([np.bincount(ids[mask], minlength=size) for mask in masks])
 
     totals = np.zeros((len(parts) + 1, size), np.int64)
-    for _, counts in map_tiles(parent.grid, count, progress):
+    for _, counts in map_tiles(parent.grid, tally, progress):
         totals += counts
     return totals
 
@@ -70,12 +75,11 @@ def merge_subphases(
     for part, under in zip(parts, covered, strict=True):
         if not under.any():
             raise InputError(f"{part.name} has no classified pixel to merge.")
-        phase = parent.legend.names.get(int(under.argmax()))
         is_inside = prefix and under.max() >= _INSIDE * under.sum()
+        phase = parent.legend.names.get(int(under.argmax())) if is_inside else None
         own = {}
         for number, name in part.legend.names.items():
-            is_new = name not in parent.legend.names.values()
-            full = subphase_name(name, phase) if phase and is_inside and is_new else name
+            full = _merged_name(name, phase, ids)
             own[number] = ids.setdefault(full, max(ids.values(), default=0) + 1)
             if full == name:
                 colours.setdefault(own[number], part.legend.colour(number))
