@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from qgis.core import QgsProcessingModelAlgorithm, QgsProcessingProvider
+from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms import ALGORITHMS
 from ..algorithms.framework.algorithm import ICONS
+from .workflow import Workflow
 
 WORKFLOWS = Path(__file__).parent / "workflows"
 
@@ -29,10 +30,12 @@ class Provider(QgsProcessingProvider):
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]
 
+    def load(self) -> bool:
+        """Loads nothing yet: a workflow finds its steps only once the provider is registered."""
+        return True
+
     def loadAlgorithms(self) -> None:
         for algorithm in ALGORITHMS:
             self.addAlgorithm(algorithm())
         for path in sorted(WORKFLOWS.glob("*.model3")):
-            workflow = QgsProcessingModelAlgorithm()
-            workflow.fromFile(str(path))
-            self.addAlgorithm(workflow)
+            self.addAlgorithm(Workflow(path))

@@ -30,7 +30,7 @@ def schist_stack(path: Path, side: int = 2000) -> Path:
 
 
 def kmeans_on_every_pixel(stack: Path, folder: Path) -> float:
-    """Standardise, fit, predict and transform; write the map and a confidence. Gives the inertia."""
+    """Standardise, fit, predict and transform; write both maps. Gives the inertia."""
     from sklearn.cluster import KMeans
     from sklearn.preprocessing import StandardScaler
 
