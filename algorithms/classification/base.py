@@ -36,6 +36,22 @@ class StackPart(ui.Algorithm):
 
         return limited(self.INPUT, self.PARENT_MAP, self.PHASES, self.MASK)
 
+    def measured_part(self, bands: list[str]) -> Stack:
+        """The chosen part and bands.
+
+        Unless they are named, dummies are left out; and so is BSE inside a phase, where its drift
+        across the image can outweigh the zoning.
+        """
+        from ...core.identification.bands import find_signals
+
+        stack = self.chosen_part()
+        if bands:
+            return stack.select(bands)
+        signals = find_signals(stack.names)
+        drifting = signals.backscatter if self.in_one_phase and signals.positions else None
+        kept = [i for i, band in enumerate(stack.bands) if not band.dummy and i != drifting]
+        return stack.take(kept) if kept else stack
+
 
 class StackClassifier(StackPart):
     """Makes a mineral map and a confidence map."""

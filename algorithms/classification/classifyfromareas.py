@@ -65,7 +65,7 @@ class ClassifyFromAreas(StackClassifier):
     def execute(self, progress: ui.Progress) -> None:
         from ...core.classification.training import LabelledAreas, training_from_areas
 
-        stack = self.chosen_part().select(self.BANDS)
+        stack = self.measured_part(self.BANDS)
         labels = self.AREAS.labels(self.CLASS_FIELD).tolist()
         areas = LabelledAreas(self.AREAS.shapes(stack.grid), labels)
         training = training_from_areas(

@@ -23,22 +23,6 @@ class ClustersStack(StackPart):
     def in_one_phase(self) -> bool:
         return len(self.PHASES) == 1
 
-    def measured_part(self, bands: list[str]) -> Stack:
-        """The chosen part and bands.
-
-        Unless they are named, dummies are left out; and so is BSE inside a phase, where its drift
-        across the image can outweigh the zoning.
-        """
-        from ...core.identification.bands import find_signals
-
-        stack = self.chosen_part()
-        if bands:
-            return stack.select(bands)
-        signals = find_signals(stack.names)
-        drifting = signals.backscatter if self.in_one_phase and signals.positions else None
-        kept = [i for i, band in enumerate(stack.bands) if not band.dummy and i != drifting]
-        return stack.take(kept) if kept else stack
-
     def survey(self, stack: Stack, count: int, seed: int, progress: ui.Progress) -> Survey:
         from ...core.clustering.contextual import survey_stack
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError
-from ..refining.palette import parse_colour
+from ..refining.palette import colour_columns, parse_colour
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,7 @@ def read_class_names(path: Path) -> ClassNames:
     from ..files.tables import find_column, read_table, to_numbers
 
     table = read_table(path)
-    channels = [find_column(table, name, name[0]) for name in ("Red", "Green", "Blue")]
-    single = find_column(table, "Colour", "Color", "Hex", "RGB")
-    colour = [single] if single else channels if all(channels) else []
+    colour = colour_columns(table)
     others = [column for column in table.columns if column not in colour]
     whole = [column for column in others if (to_numbers(table[column]) % 1 == 0).mean() > 0.5]
     number = find_column(table, "Id", "Value", "Number", "Code") or next(iter(whole), None)
@@ -39,6 +37,8 @@ def read_class_names(path: Path) -> ClassNames:
             f"{path.name} is not a table of names. It needs the columns Id and Class, or Colour "
             "and Class."
         )
+    if not (table[name] != "").any():
+        raise InputError(f"{path.name} holds no names.")
     names = ClassNames()
     numbers = None if number is None else to_numbers(table[number])
     for line, row in table[table[name] != ""].iterrows():

@@ -11,7 +11,8 @@ import numpy as np
 from ..errors import InputError
 from ..files.layout import SPACES, find_separator
 
-_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
+_COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#)|##+ ")  # but not a spreadsheet's #N/A or #DIV/0!
 _BLANK = ' \t;,|"\xa0\x1a'
 
 
@@ -29,7 +30,7 @@ class Matrix:
 def parse_matrix(text: str, name: str) -> Matrix:
     """Values as float64, with NaN for empty cells. Row and column numbers are taken off."""
     numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(_BLANK)]
-    middle = [line for _, line in numbered[len(numbered) // 2 :] if line[0] != "#"][-400:]
+    middle = [line for _, line in numbered[len(numbered) // 2 :] if not _COMMENT.match(line)][-400:]
     if not middle:
         raise NotAMap(f"{name} is empty.")
     separator = find_separator(middle[:: len(middle) // 8 + 1])
@@ -38,7 +39,7 @@ def parse_matrix(text: str, name: str) -> Matrix:
         return [word for cell in _plain(line, separator).split(",") if (word := cell.strip())]
 
     def is_row(line: str) -> bool:
-        words = [] if ":" in line or line[0] == "#" else cells(line)
+        words = [] if ":" in line or _COMMENT.match(line) else cells(line)
         return 2 * sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) > 0
 
     first = next((i for i, (_, line) in enumerate(numbered[:1000]) if is_row(line)), None)
@@ -51,7 +52,7 @@ def parse_matrix(text: str, name: str) -> Matrix:
         for key, colon, value in (line.partition(":") for line in above)
         if colon
     }
-    rows = [(n, line) for n, line in numbered[first : last + 1] if line[0] != "#"]
+    rows = [(n, line) for n, line in numbered[first : last + 1] if not _COMMENT.match(line)]
     values = _without_numbering(_numbers(rows, separator, name), header, name)
     if min(values.shape) < 2:
         raise NotAMap(f"{name} holds no matrix of numbers.")
@@ -59,12 +60,12 @@ def parse_matrix(text: str, name: str) -> Matrix:
 
 
 def _numbers(rows: list[tuple[int, str]], separator: str, name: str) -> np.ndarray:
-    if separator != "," and _may_be_thousands([line for _, line in rows[:20]]):
-        raise InputError(
-            f"In {name}, numbers such as 1,234 could have a decimal comma or a thousands "
-            "separator. Export it again without thousands separators, or with decimal points."
-        )
     lines = [_plain(line, separator) for _, line in rows]
+    if _may_be_thousands(lines[:: len(lines) // 20 + 1]):
+        raise InputError(
+            f"In {name}, numbers such as 1,234 or 1.234 could have decimals or a thousands "
+            "separator. Export it again without thousands separators."
+        )
     # A separator that ends every line ends no cell.
     if all(line.endswith(",") for line in lines[1:]):
         lines = [line.removesuffix(",") for line in lines]
@@ -104,11 +105,11 @@ def _plain(line: str, separator: str) -> str:
 
 
 def _may_be_thousands(lines: list[str]) -> bool:
-    """Whole numbers under 1000, beside others that all look like 1,234."""
-    words = re.findall(r"[\d.,]+", " ".join(lines))
-    commas = [word for word in words if "," in word]
-    grouped = all(re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", word) for word in commas)
-    return bool(commas) and grouped and any(re.fullmatch(r"[1-9]\d{0,2}", word) for word in words)
+    """Whole numbers in the hundreds, beside others that all look like 1.234."""
+    words = re.findall(r"[\d.]+", " ".join(lines))
+    pointed = [word for word in words if "." in word]
+    grouped = all(re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", word) for word in pointed)
+    return bool(pointed) and grouped and any(re.fullmatch(r"[1-9]\d\d", word) for word in words)
 
 
 def _without_numbering(values: np.ndarray, header: dict[str, str], name: str) -> np.ndarray:

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PIL import ImageColor
 
@@ -14,6 +15,9 @@ from ..errors import InputError
 from ..files.text import guarded
 from ..minerals.library import load_library
 from ..rasters.legend import Legend
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def parse_colour(text: str) -> str:
@@ -31,6 +35,16 @@ def parse_colour(text: str) -> str:
         ) from error
 
 
+def colour_columns(table: pd.DataFrame) -> list[str]:
+    """The column of colours, or those of red, green and blue, or none."""
+    from ..files.tables import find_column
+
+    if single := find_column(table, "Colour", "Color", "Hex", "RGB"):
+        return [single]
+    channels = [c for name in ("Red", "Green", "Blue") if (c := find_column(table, name, name[0]))]
+    return channels if len(channels) == 3 else []
+
+
 def read_palette(path: Path) -> dict[str, str]:
     """Colours by name: from a table of Class and Colour (or Red, Green, Blue), or a mineral map."""
     if path.suffix.lower() in (".tif", ".tiff"):
@@ -42,11 +56,8 @@ def read_palette(path: Path) -> dict[str, str]:
 
     table = read_table(path)
     names = find_column(table, "Class", "Mineral", "Phase", "Name")
-    single = find_column(table, "Colour", "Color", "Hex", "RGB")
-    channels = (
-        [single] if single else [find_column(table, c, c[0]) for c in ("Red", "Green", "Blue")]
-    )
-    if names is None or None in channels:
+    channels = colour_columns(table)
+    if names is None or not channels:
         raise InputError(
             f"{path.name} is not a palette. It needs the columns Class and Colour, "
             "or Class, Red, Green and Blue."
