@@ -7,6 +7,7 @@ from .layers import (
     LINES,
     POINTS,
     POLYGONS,
+    confidence_map,
     features,
     field,
     mineral_map,
@@ -26,6 +27,7 @@ from .outputs import (
     text_result,
 )
 from .parameter import Parameter
+from .raster_styles import save_colour_ramp, save_default_style
 from .sources import Features
 from .tables import TableOutput, table_output
 from .values import (

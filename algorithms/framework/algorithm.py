@@ -14,11 +14,13 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsSettings,
 )
 from qgis.PyQt.QtGui import QIcon
 
 from ...core.errors import Cancelled, InputError
 from ...core.progress import Progress, available_cores
+from . import desktop
 from .outputs import Result
 from .packages import explain_import_error
 from .parameter import Parameter, Run
@@ -30,11 +32,14 @@ ICONS = Path(__file__).parents[2] / "icons"
 
 
 def _threads(context: QgsProcessingContext) -> int:
-    """LITHOSCOPE_THREADS if set, else Processing's own Max Threads setting."""
+    """LITHOSCOPE_THREADS, else the dialog's own number of threads, else Max Threads."""
     setting = os.environ.get("LITHOSCOPE_THREADS", "").strip()
     if setting and not setting.isdecimal():
         raise InputError(f"LITHOSCOPE_THREADS is {setting}. Set it to a whole number, such as 4.")
     wanted = int(setting) if setting else context.maximumThreads()
+    if not setting and wanted == QgsProcessingContext().maximumThreads():
+        # A context starts from the cores allowed for drawing maps, and never reads this setting.
+        wanted = QgsSettings().value("Processing/Configuration/MAX_THREADS", wanted, int)
     return min(wanted, available_cores()) if wanted > 0 else available_cores()
 
 
@@ -46,6 +51,7 @@ class Algorithm(QgsProcessingAlgorithm):
 
     key: ClassVar[str]  # the id after `lithoscope:`
     keywords: ClassVar[str] = ""  # for the toolbox's search, between commas
+    _figures: dict[str, Path] = {}  # of the last run, by label
 
     def execute(self, progress: Progress) -> None:
         raise NotImplementedError
@@ -112,6 +118,20 @@ class Algorithm(QgsProcessingAlgorithm):
         for name, result in self.declared(Result).items():
             self.addOutput(result.definition(name))
 
+    def createCustomParametersWidget(self, parent: object = None) -> None:
+        """Called just before the usual dialog is built."""
+        for name, parameter in self.declared(Parameter).items():
+            if parameter.offers and not parameter.is_optional and desktop.is_running():
+                desktop.offer_layer(self.parameterDefinition(name), parameter.offers)
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        if desktop.is_running():
+            desktop.arrange_layers(self, context)
+            desktop.show_figures(self, self._figures, feedback)
+        return {}  # keeps the results
+
     def processAlgorithm(
         self,
         parameters: dict[str, Any],
@@ -160,6 +180,13 @@ class Algorithm(QgsProcessingAlgorithm):
                 step()
             run.staging.commit()
             values = {name: result.plain(vars(self).get(name)) for name, result in results.items()}
+            for name, result in results.items():
+                result.open(run, name, values[name])
+            self._figures = {
+                run.label(name): Path(path)
+                for name, path in run.results.items()
+                if str(path).lower().endswith(desktop.FIGURE_ENDINGS)
+            }
             return run.results | values
         finally:
             run.staging.discard()

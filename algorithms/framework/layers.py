@@ -76,11 +76,12 @@ def _open_mineral_map(run: Run, name: str, layer: QgsRasterLayer | None) -> Mine
 Opener = Callable[[Run, str, QgsRasterLayer | None], T]
 
 
-def _raster(label: str, help: str, open_layer: Opener[T]) -> Parameter[T]:
+def _raster(label: str, help: str, open_layer: Opener[T], offers: str) -> Parameter[T]:
     return Parameter(
         lambda name: QgsProcessingParameterRasterLayer(name, label),
         lambda run, name: open_layer(run, name, run.read("RasterLayer", name)),
         help,
+        offers=offers,
     )
 
 
@@ -93,9 +94,13 @@ def _rasters(label: str, help: str, open_layer: Opener[T]) -> Parameter[list[T]]
     )
 
 
-def stack(label: str = "Stack of element maps", *, help: str) -> Parameter[Stack]:
-    """Any raster of measurements: element maps, a confidence map, a mask, a DEM."""
-    return _raster(label, help, _open_stack)
+def stack(label: str = "Element maps", *, help: str) -> Parameter[Stack]:
+    """Any raster of measurements: element maps, a mask, a DEM."""
+    return _raster(label, help, _open_stack, "stack")
+
+
+def confidence_map(*, help: str) -> Parameter[Stack]:
+    return _raster("Confidence map", help, _open_stack, "confidence")
 
 
 def stacks(label: str, *, help: str) -> Parameter[list[Stack]]:
@@ -103,7 +108,7 @@ def stacks(label: str, *, help: str) -> Parameter[list[Stack]]:
 
 
 def mineral_map(label: str = "Mineral map", *, help: str) -> Parameter[MineralMap]:
-    return _raster(label, help, _open_mineral_map)
+    return _raster(label, help, _open_mineral_map, "mineral map")
 
 
 def mineral_maps(label: str, *, help: str) -> Parameter[list[MineralMap]]:

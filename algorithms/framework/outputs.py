@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsProcessingContext,
     QgsProcessingOutputDefinition,
     QgsProcessingOutputMapLayer,
     QgsProcessingOutputNumber,
@@ -20,6 +21,7 @@ from qgis.core import (
 
 from ...core.errors import InputError
 from .parameter import Parameter, Run
+from .raster_styles import save_default_style
 
 
 def _staged(run: Run, name: str, destination: str, extensions: Sequence[str]) -> Path:
@@ -35,11 +37,18 @@ def _staged(run: Run, name: str, destination: str, extensions: Sequence[str]) ->
 
 def raster_output(label: str, *, help: str) -> Parameter[Path]:
     """A GeoTIFF: a stack, a mineral map, a confidence map or a mask."""
-    return Parameter(
-        lambda name: QgsProcessingParameterRasterDestination(name, label),
-        lambda run, name: _staged(run, name, run.read("OutputLayer", name), ("tif", "tiff")),
-        help,
-    )
+
+    def read(run: Run, name: str) -> Path:
+        path = _staged(run, name, run.read("OutputLayer", name), ("tif", "tiff"))
+
+        def style() -> None:
+            if path.exists() and not path.with_suffix(".qml").exists():
+                save_default_style(path)
+
+        run.last_steps.append(style)
+        return path
+
+    return Parameter(lambda name: QgsProcessingParameterRasterDestination(name, label), read, help)
 
 
 def file_output(label: str, *extensions: str, help: str) -> Parameter[Path]:
@@ -79,6 +88,13 @@ class Result:
 
     def definition(self, name: str) -> QgsProcessingOutputDefinition:
         return self.kind(name, self.label)
+
+    def open(self, run: Run, name: str, value: float | str | None) -> None:
+        """If it is a layer, have the desktop open it under its label."""
+        if value and self.kind is QgsProcessingOutputMapLayer:
+            details = QgsProcessingContext.LayerDetails(self.label, run.context.project(), name)
+            details.forceName = True
+            run.context.addLayerToLoadOnCompletion(value, details)
 
     def plain(self, value: Any) -> float | str | None:
         """QGIS turns NumPy's scalars into "", and JSON has no NaN."""

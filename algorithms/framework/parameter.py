@@ -11,6 +11,7 @@ from qgis.core import (
     Qgis,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingOutputLayerDefinition,
     QgsProcessingParameterDefinition,
 )
 from qgis.PyQt.QtCore import QVariant
@@ -51,6 +52,8 @@ class Run:
 def is_blank(value: object) -> bool:
     if isinstance(value, list):
         return all(map(is_blank, value))
+    if isinstance(value, QgsProcessingOutputLayerDefinition):  # an empty cell of the batch dialog
+        return not value.sink.asExpression().strip("'")
     return value is None or value == "" or (isinstance(value, QVariant) and value.isNull())
 
 
@@ -64,6 +67,7 @@ class Parameter(Generic[T]):
     is_optional: bool = False
     is_advanced: bool = False
     is_made_by_default: bool = False
+    offers: str = ""  # the kind of raster that the dialog starts on
 
     def __get__(self, instance: object, owner: type | None = None) -> T:
         # Reached only outside a run, since the value is stored on the instance under this name.

@@ -53,6 +53,14 @@ class Staging:
     def commit(self) -> None:
         files = [file for folder in self._folders for file in folder.rglob("*") if file.is_file()]
         moves = {file: self.final_path(file) for file in files}
+        rasters = {file: target for file, target in moves.items() if _is_raster(file)}
+        old_styles = set()
+        for file, target in rasters.items():
+            layers = [target.with_suffix(ending) for ending in (".gpkg", ".shp")]
+            if any(layer.exists() or layer in moves.values() for layer in layers):
+                moves.pop(file.with_suffix(".qml"), None)  # the layer's style has that name too
+            else:
+                old_styles.add(target.with_suffix(".qml"))
         for target in moves.values():
             self._require_replaceable(target)
         for file, target in moves.items():
@@ -64,7 +72,9 @@ class Staging:
                     f"{target} cannot be replaced while it is open. Remove it from QGIS, close "
                     "it in other programs, or choose another name."
                 ) from error
-        for stale in {part for target in self._targets for part in _companions(target)}:
+        for stale in old_styles | {
+            part for target in self._targets for part in _companions(target)
+        }:
             if stale not in moves.values() and stale not in self.inputs:
                 stale.unlink(missing_ok=True)
 
@@ -79,6 +89,10 @@ class Staging:
             raise InputError(f"The output {target} is also an input. Choose another name for it.")
         if target.is_dir() or not os.access(target, os.W_OK):
             raise InputError(f"The output {target} is a folder or read-only. Choose another name.")
+
+
+def _is_raster(path: Path) -> bool:
+    return path.suffix.lower() in (".tif", ".tiff")
 
 
 def _companions(target: Path) -> list[Path]:

@@ -16,7 +16,7 @@ class ApplyThreshold(ui.Algorithm):
     keywords = "confidence, probability, reject, unclassified, mixed pixels"
 
     INPUT = ui.mineral_map(help="The classified map.")
-    CONFIDENCE = ui.stack("Confidence map", help="The one that was written with that map.")
+    CONFIDENCE = ui.confidence_map(help="The one that was written with that map.")
     THRESHOLD = ui.number(
         "Threshold", 0.5, 0, 1, help="Pixels with less confidence than this become _ND_."
     )

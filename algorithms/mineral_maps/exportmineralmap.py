@@ -15,8 +15,8 @@ class ExportMineralMap(ui.Algorithm):
     keywords = "figure, legend, scale bar, ASCII, text matrix, X-Min Learn, XMapTools, translator"
 
     INPUT = ui.mineral_map(help="The map to export.")
-    CONFIDENCE = ui.stack(
-        "Confidence map", help="Written beside the matrix of names, as NAME_probMap."
+    CONFIDENCE = ui.confidence_map(
+        help="Written beside the matrix of names, as NAME_probMap."
     ).optional()
     TITLE = ui.text("Title of the figure", help="Leave empty for none.")
     DPI = ui.integer("Resolution (dpi)", 300, 50, 1200, help="For a PNG figure.").advanced()

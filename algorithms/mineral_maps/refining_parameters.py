@@ -29,8 +29,8 @@ def window_shape() -> ui.Parameter[str]:
 
 
 def old_confidence() -> ui.Parameter[Stack | None]:
-    return ui.stack(
-        "Confidence map", help="The confidence map of the input, if you want it kept up to date."
+    return ui.confidence_map(
+        help="The confidence map of the input, if you want it kept up to date."
     ).optional()
 
 

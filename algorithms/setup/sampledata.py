@@ -16,6 +16,9 @@ class SampleData(ui.Algorithm):
     The orientations are published measurements: beddings from Macduff (Trewin 1987, as
     tabulated by Ortolano et al. 2021), and foliations and lineations from Malopasso (D'Agostino
     2023).
+
+    The file stations.csv, a synthetic survey of a fold, is not opened. Give it to Import
+    orientations in a new project, since a thin section and a field map do not share a canvas.
     """
 
     key = "sampledata"
@@ -31,28 +34,33 @@ class SampleData(ui.Algorithm):
     SEED = ui.seed()
     OUTPUT = ui.folder_output("Folder", help="Where the files go.")
     MAPS = ui.text_result("Folder of element maps")
-    STACK = ui.layer_result("Element maps (synthetic)")
+    STATIONS = ui.text_result("File of stations (synthetic)")
     TRUTH = ui.layer_result("True minerals (synthetic)")
-    AREAS = ui.layer_result("Training areas")
-    MACDUFF = ui.layer_result("Macduff")
+    STACK = ui.layer_result("Element maps (synthetic)")
     MALOPASSO = ui.layer_result("Malopasso")
+    MACDUFF = ui.layer_result("Macduff")
+    AREAS = ui.layer_result("Training areas")
 
     def execute(self, progress: ui.Progress) -> None:
         import pandas as pd
 
         from ...core.synthetic.files import training_boxes, write_section
         from ...core.synthetic.schist import garnet_schist
+        from ...core.synthetic.survey import fold_survey
 
         section = garnet_schist(seed=self.SEED, dwell=self.DWELL)
         progress.step(0.7)
         grid = write_section(section, self.OUTPUT)
+        ui.save_default_style(self.OUTPUT / "stack.tif")
         names, boxes = training_boxes(section, grid, self.SEED)
         areas = self.table_in("OUTPUT", "training_areas.gpkg")
         areas.write(pd.DataFrame({CLASS_FIELD: names}), boxes, grid.crs, style_areas)
+        fold_survey(self.SEED).to_csv(self.OUTPUT / "stations.csv", index=False)
         for file in _DATA.iterdir():
             shutil.copyfile(file, self.OUTPUT / file.name)
 
         folder = self.final_path(self.OUTPUT)
         self.MAPS, self.STACK = str(folder / "maps"), folder / "stack.tif"
+        self.STATIONS = folder / "stations.csv"
         self.TRUTH, self.AREAS = folder / "truth.tif", areas.path
         self.MACDUFF, self.MALOPASSO = folder / "macduff.csv", folder / "malopasso.csv"

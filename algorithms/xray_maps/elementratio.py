@@ -1,7 +1,7 @@
 import re
 
 from .. import framework as ui
-from .ratio_parts import median_size, optional_mask, save_colour_ramp
+from .ratio_parts import median_size, optional_mask
 
 
 def _summed(names: list[str]) -> list[str]:
@@ -42,6 +42,6 @@ class ElementRatio(ui.Algorithm):
         stack = limited(self.INPUT, self.MINERAL_MAP, self.PHASES, self.MASK)
         ratio = Ratio([*map(Term, self.NUMERATOR)], [*map(Term, self.DENOMINATOR)])
         summary = write_ratio(stack, ratio, self.SIZE, self.OUTPUT, progress)
-        save_colour_ramp(self.OUTPUT, summary.usual_range)
+        ui.save_colour_ramp(self.OUTPUT, summary.usual_range)
         self.MEAN = summary.mean
         progress.info(f"{ratio} averages {summary.mean:.4g} over {summary.pixels:,} pixels.")

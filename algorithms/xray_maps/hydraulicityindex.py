@@ -1,5 +1,5 @@
 from .. import framework as ui
-from .ratio_parts import median_size, optional_mask, save_colour_ramp
+from .ratio_parts import median_size, optional_mask
 
 
 class HydraulicityIndex(ui.Algorithm):
@@ -52,7 +52,7 @@ class HydraulicityIndex(ui.Algorithm):
         result = map_hydraulicity(
             binder, formula.ratio, self.SIZE, self.OUTPUT, self.CLASSES, progress
         )
-        save_colour_ramp(self.OUTPUT, result.summary.usual_range)
+        ui.save_colour_ramp(self.OUTPUT, result.summary.usual_range)
         self.MEAN = result.summary.mean
         for name, percent in result.percentages.items():
             progress.info(f"{name}: {percent:.1f}%")

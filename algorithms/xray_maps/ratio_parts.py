@@ -2,23 +2,12 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
-
-from qgis.core import (
-    QgsGradientColorRamp,
-    QgsGradientStop,
-    QgsRasterLayer,
-    QgsSingleBandPseudoColorRenderer,
-)
-from qgis.PyQt.QtGui import QColor
 
 from .. import framework as ui
 
 if TYPE_CHECKING:
     from ...core.rasters.stack import Stack
-
-_VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 
 
 def median_size(default: int) -> ui.Parameter[int]:
@@ -33,17 +22,3 @@ def median_size(default: int) -> ui.Parameter[int]:
 
 def optional_mask() -> ui.Parameter[Stack | None]:
     return ui.stack("Mask", help="Limits the result to a mask's inside.").optional().advanced()
-
-
-def save_colour_ramp(path: Path, limits: tuple[float, float]) -> None:
-    """Style a raster between two values. By default a ratio's extremes would hide all the rest."""
-    low, high = limits if limits[0] < limits[1] else (limits[0] - 0.5, limits[1] + 0.5)
-    first, *middle, last = map(QColor, _VIRIDIS)
-    stops = [QgsGradientStop(i / (len(middle) + 1), colour) for i, colour in enumerate(middle, 1)]
-    layer = QgsRasterLayer(str(path), path.stem, "gdal", QgsRasterLayer.LayerOptions(False))
-    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1)
-    renderer.setClassificationMin(low)
-    renderer.setClassificationMax(high)
-    renderer.createShader(QgsGradientColorRamp(first, last, False, stops))
-    layer.setRenderer(renderer)
-    layer.saveNamedStyle(str(path.with_suffix(".qml")))
