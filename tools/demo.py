@@ -29,13 +29,13 @@ def run_jobs(folder: Path, env: Mapping[str, str] | None = None) -> dict[str, fl
     run(
         "Naming the minerals in a folder of X-ray maps, with no training",
         "mapstomodes",
-        FOLDER=sample["MAPS"],
-        PIXEL_SIZE=10,
-        STACK=folder / "stack.tif",
-        MINERAL_MAP=folder / "identified.tif",
-        CONFIDENCE=folder / "identified_confidence.tif",
-        MODES=folder / "identified_modes.csv",
-        REPORT=folder / "identified.html",
+        folder=sample["MAPS"],
+        pixel_size=10,
+        stack=folder / "stack.tif",
+        mineral_map=folder / "identified.tif",
+        confidence=folder / "identified_confidence.tif",
+        modes=folder / "identified_modes.csv",
+        report=folder / "identified.html",
     )
     classified = run(
         "Classifying the same maps from a few training areas",

@@ -37,20 +37,10 @@ class StackPart(ui.Algorithm):
         return limited(self.INPUT, self.PARENT_MAP, self.PHASES, self.MASK)
 
     def measured_part(self, bands: list[str]) -> Stack:
-        """The chosen part and bands.
-
-        Unless they are named, dummies are left out; and so is BSE inside a phase, where its drift
-        across the image can outweigh the zoning.
-        """
-        from ...core.identification.bands import find_signals
-
+        """The chosen part and bands. A dummy band is noise, and is used only if it is named."""
         stack = self.chosen_part()
-        if bands:
-            return stack.select(bands)
-        signals = find_signals(stack.names)
-        drifting = signals.backscatter if self.in_one_phase and signals.positions else None
-        kept = [i for i, band in enumerate(stack.bands) if not band.dummy and i != drifting]
-        return stack.take(kept) if kept else stack
+        measured = [position for position, band in enumerate(stack.bands) if not band.dummy]
+        return stack.take(measured) if measured and not bands else stack.select(bands)
 
 
 class StackClassifier(StackPart):

@@ -23,6 +23,16 @@ class ClustersStack(StackPart):
     def in_one_phase(self) -> bool:
         return len(self.PHASES) == 1
 
+    def measured_part(self, bands: list[str]) -> Stack:
+        """Inside a phase BSE is used only if it is named: its drift can outweigh the zoning."""
+        from ...core.identification.bands import find_signals
+
+        stack = super().measured_part(bands)
+        signals = find_signals(stack.names)
+        if bands or not (self.in_one_phase and signals.positions):
+            return stack
+        return stack.take([i for i in range(len(stack.bands)) if i != signals.backscatter])
+
     def survey(self, stack: Stack, count: int, seed: int, progress: ui.Progress) -> Survey:
         from ...core.clustering.contextual import survey_stack
 
