@@ -31,7 +31,7 @@ def run_jobs(folder: Path, env: Mapping[str, str] | None = None) -> dict[str, fl
         "mapstomodes",
         folder=sample["MAPS"],
         pixel_size=10,
-        stack=folder / "stack.tif",
+        element_maps=folder / "stack.tif",
         mineral_map=folder / "identified.tif",
         confidence=folder / "identified_confidence.tif",
         modes=folder / "identified_modes.csv",
