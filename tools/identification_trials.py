@@ -68,7 +68,9 @@ def main(seeds: int) -> None:
         print("| {} | {:.1f} | {:.1f} |".format(sample, *shares))
 
     levels = (1, 4, 40)
-    print("\n| Synthetic rock |", " | ".join(f"{n} per wt%" for n in levels), "|\n|---|---|---|---|")
+    print(
+        "\n| Synthetic rock |", " | ".join(f"{n} per wt%" for n in levels), "|\n|---|---|---|---|"
+    )
     for rock in ROCKS:
         cells = []
         for counts in levels:

@@ -49,7 +49,7 @@ ROCKS = {
     "peridotite": {
         "Ol": (58, "Ol", "SiO2 40.8 FeO 9.6 MgO 49.0 MnO 0.14 NiO 0.38"),
         "Opx": (25, "Opx", "SiO2 55.2 Al2O3 4.1 Cr2O3 0.4 FeO 6.2 MgO 33.0 CaO 0.75 Na2O 0.1"),
-        "Cpx": (13, "Cpx", "SiO2 52.3 TiO2 0.5 Al2O3 6 Cr2O3 0.9 FeO 2.8 MgO 15.3 CaO 20.6 Na2O 1.5"),
+        "Cpx": (13, "Cpx", "SiO2 52.3 TiO2 0.5 Al2O3 6 Cr2O3 1 FeO 2.8 MgO 15.3 CaO 20.6 Na2O 1.5"),
         "Spl": (3, "Spl Chr", "Al2O3 54.5 Cr2O3 13.2 FeO 11.2 MgO 20.4 NiO 0.35 TiO2 0.15"),
     },
     "marble": {

@@ -1,6 +1,9 @@
 from __future__ import annotations
 
+from dataclasses import replace
+
 from .. import framework as ui
+from .areas import CLASS_FIELD, style_areas
 from .base import StackClassifier, bands
 
 
@@ -57,7 +60,7 @@ class IdentifyMinerals(StackClassifier):
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.classification.contextual import fit_contextual
-        from ...core.identification.candidates import choose_minerals, read_library
+        from ...core.identification.candidates import choose_minerals, own_colours, read_library
         from ...core.identification.identify import identify
         from ...core.minerals.library import load_library
 
@@ -69,7 +72,10 @@ class IdentifyMinerals(StackClassifier):
         minerals = choose_minerals(library, self.MINERALS)
         stack = self.chosen_part().select(self.BANDS)
         found = identify(stack, minerals, self.SEED, progress.part(0, 0.4))
-        pixels = self.classify(found.stack, fit_contextual(found.training), progress.part(0.4, 0.9))
+        classifier = replace(
+            fit_contextual(found.training), colours=own_colours(library, found.training.names)
+        )
+        pixels = self.classify(found.stack, classifier, progress.part(0.4, 0.9))
         for caution in found.cautions():
             progress.warn(caution)
         self.NAMES = ", ".join(sorted(found.training.names, key=lambda name: -pixels[name]))
@@ -78,7 +84,9 @@ class IdentifyMinerals(StackClassifier):
             import pandas as pd
 
             names, squares = found.training_squares()
-            self.AREAS.write(pd.DataFrame({"Class": names}), squares, stack.grid.crs)
+            self.AREAS.write(
+                pd.DataFrame({CLASS_FIELD: names}), squares, stack.grid.crs, style_areas
+            )
         if self.REPORT or self.TABLE or self.GAINS:
             from ...core.identification.report import class_table, gain_table, write_report
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +31,7 @@ class Classifier:
     names: Sequence[str]
     predict: Callable[[np.ndarray, np.ndarray, Tile], Prediction]
     halo: int = 0
+    colours: Mapping[str, str] = field(default_factory=dict)  # by name, where not the usual ones
 
 
 def per_pixel(
@@ -83,6 +84,8 @@ def classify_stack(
     """
     legend = _legend_for(classifier.names)
     numbers = {name: number for number, name in legend.names.items()}
+    chosen = {numbers[name]: colour for name, colour in classifier.colours.items()}
+    legend = replace(legend, colours=chosen)
     ids_of = [*(numbers.get(name, UNCLASSIFIED) for name in classifier.names), UNCLASSIFIED]
     lookup = np.array(ids_of, legend.dtype)
 

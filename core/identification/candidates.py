@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError, listing
 from ..minerals.chemistry import atoms
-from ..minerals.library import Library, Mineral, load_library, parse_library
+from ..minerals.library import JOINT, Library, Mineral, load_library, parse_library
 
 
 def read_library(path: Path, alone: bool) -> Library:
@@ -28,6 +28,12 @@ def read_library(path: Path, alone: bool) -> Library:
     replaced = {shipped.find(mineral.symbol) for mineral in own}
     kept = [m for m in shipped if m not in replaced and (not alone or m.symbol == "Hole")]
     return Library((*own, *kept))
+
+
+def own_colours(library: Library, names: Sequence[str]) -> dict[str, str]:
+    """The colours that a library gives to these classes, by their first mineral."""
+    minerals = {name: library.find(name) or library.find(name.split(JOINT)[0]) for name in names}
+    return {name: found.colour for name, found in minerals.items() if found and found.colour}
 
 
 def choose_minerals(library: Library, names: Sequence[str] = ()) -> list[Mineral]:

@@ -105,7 +105,7 @@ def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> M
 
 
 def _floor(span: Floats, level: Floats | float, is_trace: NDArray[np.bool_]) -> Floats:
-    """The variance of what formulas leave out. Trace elements may be mapped with a stronger beam."""
+    """The variance of what formulas leave out. Traces may be mapped with a stronger beam."""
     traces = is_trace * 0.25 * np.minimum(span, 10 * level)
     return (0.009 * span) ** 2 + (0.15 * level) ** 2 + traces**2
 
@@ -131,7 +131,13 @@ def _log_unknown(phases: Phases, lowest: Floats, is_trace: NDArray[np.bool_]) ->
     floor = np.sqrt(_floor(span, level, is_trace) + phases.variances)
     absent = np.exp(-0.5 * (net / (1.5 * floor)) ** 2) / (1.5 * floor * np.sqrt(2 * np.pi))
     present = 1 / (4 * (np.abs(net) + level + 0.05 * span))
-    return np.log(0.01) + np.log(0.55 * absent + 0.45 * present).sum(axis=1)
+    alone = background_cost(len(span)) if len(net) == 1 else 0
+    return np.log(0.01) + np.log(0.55 * absent + 0.45 * present).sum(axis=1) - alone
+
+
+def background_cost(bands: int) -> float:
+    """Log evidence that naming a first phase spends on the backgrounds, which unknowns get free."""
+    return 2.0 * bands
 
 
 def log_student(distance: Floats, log_determinant: Floats, bands: int) -> Floats:

@@ -36,6 +36,8 @@ class Interiors:
 def find_interiors(patches: Floats, valid: NDArray[np.bool_], progress: Progress) -> Interiors:
     """From patches (n, rows, columns, bands) that are zero where not `valid`."""
     windows = _sample_windows(patches, valid)
+    if not np.ptp(windows, axis=(0, 1, 2)).any():
+        raise InputError("Every pixel has the same values, so there are no minerals to identify.")
     noise = measure_noise(windows)
     size = _window_size(noise.stabilise(windows.mean(axis=(1, 2)), 9))
     while size > 3 and not _whole(valid, size).any():

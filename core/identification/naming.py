@@ -107,7 +107,9 @@ def _brightness_fit(reading: Reading, backscatter: Floats | None) -> Floats:
     lightest = np.where(gaps > margin, anchor_z, 0).max(axis=1)
     heaviest = np.where(gaps < -margin, anchor_z, np.inf).min(axis=1)
     outside = np.maximum(np.maximum(lightest[:, None] - z, z - heaviest[:, None]), 0)
-    fit[:, :-1] = 0.01 + 0.99 * np.exp(-0.5 * (outside / 2.5) ** 2)
+    # A rough surface can darken any mineral, but nothing makes a hole bright.
+    fit[:, :-1] = np.maximum(np.exp(-0.5 * (outside / 2.5) ** 2), 0.01)
+    fit[np.ix_(lightest > 0, np.flatnonzero(z == 0))] = 1e-9
     return fit
 
 
@@ -149,10 +151,16 @@ def _symbols(expected: Expected, chances: Floats, brightness: Floats) -> list[st
     totals, top = _by_mineral(expected, chances), int(chances[:-1].argmax())
     highest = max(totals.values())
     plausible = brightness[:-1] * expected.frequencies
-    twins = np.flatnonzero(expected.twins(top) & (plausible >= 0.15 * plausible[top]))
+    # Without a silicon map, quartz is as good a guess as a hole.
+    abundant = np.array([mineral.occurrence == "abundant" for mineral in expected.minerals])
+    likely = (plausible >= _TIE * plausible[top]) | (abundant & (brightness[:-1] > _TIE))
+    twins = np.flatnonzero(expected.twins(top) & likely)
     # The library is surer of common minerals than of rare ones, so these need more to join a name.
     frequencies = dict(zip(expected.minerals[::-1], expected.frequencies[::-1], strict=True))
-    odds = {mineral.symbol: frequencies[expected.minerals[top]] / f for mineral, f in frequencies.items()}
+    odds = {
+        mineral.symbol: frequencies[expected.minerals[top]] / f
+        for mineral, f in frequencies.items()
+    }
     tied = {
         symbol
         for symbol, chance in totals.items()
@@ -175,7 +183,9 @@ def _is_doubtful(reading: Reading, phase: int, chances: Floats, is_repeat: bool)
     if phases.distinct[phase] and not (slight and is_repeat):
         return False
     if not (slight or phases.between[phase]):
-        return bool(phases.uneven[phase] and share < 0.01 and (is_unknown or misfit > 3 * bands + 10))
+        return bool(
+            phases.uneven[phase] and share < 0.01 and (is_unknown or misfit > 3 * bands + 10)
+        )
     if is_unknown or misfit > 2 * bands:
         return True
     if is_repeat:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .instrument import FREEDOM, Model, gain_precision, log_student
+from .instrument import FREEDOM, Model, background_cost, gain_precision, log_student
 from .noise import Floats
 
 UNKNOWN = -1
@@ -119,6 +119,8 @@ def _linearise(model: Model, guess: Floats, chosen: NDArray[np.intp]) -> _Fit:
     likelihood = log_student(misfits, np.linalg.slogdet(covariances)[1], bands)
     priors = [_priors(model, chosen[:phase], phase)[series] for phase, series in enumerate(chosen)]
     evidence = model.weights @ np.where(known, likelihood + priors, model.log_unknown)
+    if len(known) > 1 and not known.any():
+        evidence -= background_cost(bands)
     return _Fit(
         slope=slopes.sum(axis=0) - precision @ offsets,
         curvature=curvature,
