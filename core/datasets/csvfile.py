@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, listing
 from ..files.tables import find_column, read_table, to_numbers
+from ..files.text import guarded, unguarded
 from ..progress import Progress
 from ..rasters.legend import UNCLASSIFIED_NAME
 from ..rasters.stack import name_key
@@ -24,8 +25,6 @@ SPREADSHEET_ROWS = 2**20 - 1  # and the header
 _CHUNK_ROWS = 50_000
 _SPLITS = {"": UNSET, "training": 0, "val": 1, "valid": 1, "testing": 2}
 _SPLITS |= {name: number for number, name in enumerate(SETS)}
-# A spreadsheet takes such a cell for a formula unless an apostrophe comes first.
-_FORMULA = "[=+@-]"
 
 
 def _names(table: pd.DataFrame, column: str | None) -> tuple[tuple[str, ...], NDArray]:
@@ -33,13 +32,9 @@ def _names(table: pd.DataFrame, column: str | None) -> tuple[tuple[str, ...], ND
     if column is None:
         return ("",), np.zeros(len(table), np.int32)
     codes, found = pd.factorize(table[column])
-    cells = [_unguarded(str(cell)) for cell in found]
+    cells = list(map(str, found))
     names = sorted(set(cells))
     return tuple(names), np.searchsorted(np.array(names, object), cells).astype(np.int32)[codes]
-
-
-def _unguarded(cell: str) -> str:
-    return re.sub(f"^'(?={_FORMULA})", "", cell)
 
 
 def _refuse_grouped_digits(cells: pd.Series, name: str) -> None:
@@ -69,7 +64,7 @@ def _bands(table: pd.DataFrame, name: str, progress: Progress) -> dict[str, NDAr
         with np.errstate(over="ignore"):
             single = numbers.astype(np.float32)
         lossless = ((single == numbers) | ~np.isfinite(single)).all()
-        bands[_unguarded(column)] = single if lossless else numbers
+        bands[unguarded(column)] = single if lossless else numbers
     if not bands:
         raise InputError(f"{name} has no columns of numbers. A dataset has one for each band.")
     keys = [name_key(re.sub(r" \((\d+|dummy)\)$", "", band)) for band in bands]
@@ -146,8 +141,7 @@ def _numbers(values: NDArray, decimal: str) -> NDArray:
     return np.array(texts, object)[codes]
 
 
-def _quoted(text: str, guarded: bool) -> str:
-    text = re.sub(f"^(?={_FORMULA})", "'", text) if guarded else text
+def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\t\n|]', text) else text
 
 
@@ -190,7 +184,9 @@ class DatasetWriter:
             self._written += len(rows)
 
     def _texts(self, names: Iterable[str]) -> NDArray:
-        return np.array([_quoted(name, self._for_spreadsheets) for name in names], object)
+        return np.array(
+            [_quoted(guarded(n) if self._for_spreadsheets else n) for n in names], object
+        )
 
     def _cells(self, rows: Dataset) -> Iterator[tuple[str, ...]]:
         columns = [_numbers(band, self._decimal) for band in rows.values]

@@ -204,7 +204,7 @@ def descend(
                 sum(network.step(next(batches), rate) for _ in range(steps)) / steps
             )
             history.append(latest)
-            if not latest.train_loss + latest.validation_loss < 1000 * tolerable:
+            if not latest.train_loss < 1000 * tolerable or math.isnan(latest.validation_loss):
                 raise _diverged(recipe, latest.epoch, first.train_loss, latest.train_loss)
             if recipe.epochs:
                 continue

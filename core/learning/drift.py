@@ -107,14 +107,16 @@ def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
     cores = Gaussians(pure.weights, (pure.means - zero) / deviation, shapes)
     ones = np.ones(len(points))
     as_it_is = _match(points, cores, owners, Drift(ones, 0 * ones), fit=False)
+    needed = 1.1 * as_it_is.quality
+    best = _match(points, cores, owners, Drift(ones, 0 * ones), fit=True)
+    if as_it_is.minerals >= FEWEST_MINERALS and best.quality < needed:
+        return None
+    # The fit has local optima, so it also starts from the ratios of mean signals to training's.
     ratios = np.maximum(points.mean(axis=1), 1e-3) / np.maximum(-zero / deviation, 1e-3)
-    # A sample that is far off is also tried from the ratios of its mean signals to training's.
-    starts = (
-        [ones] if as_it_is.minerals >= FEWEST_MINERALS else [ones, np.median(ratios) * ones, ratios]
-    )
-    matches = [_match(points, cores, owners, Drift(start, 0 * ones), fit=True) for start in starts]
-    best = max(matches, key=lambda match: match.quality)
-    if best.minerals < FEWEST_MINERALS or best.quality < 1.1 * as_it_is.quality:
+    for start in (np.median(ratios) * ones, ratios):
+        other = _match(points, cores, owners, Drift(start, 0 * ones), fit=True)
+        best = other if other.quality > best.quality else best
+    if best.minerals < FEWEST_MINERALS or best.quality < needed:
         return None
     slope = best.drift.slope
     return Drift(slope, best.drift.intercept * deviation + zero * (1 - slope))

@@ -84,12 +84,18 @@ def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
         _array(part["gaussians"]["covariances"], count, bands, bands, dtype=float),
     )
     np.linalg.cholesky(gaussians.covariances)  # Raises unless they are positive definite.
+    varieties, pure = (
+        _numbers(part["varieties"], count, count),
+        _array(part["pure"], count, dtype=bool),
+    )
+    if not (np.bincount(varieties).all() and pure.any()):
+        raise ValueError
     return Clouds(
         _scaling(part["scaling"], bands),
         gaussians,
         _numbers(part["owners"], count, classes),
-        _numbers(part["varieties"], count, count),
-        _array(part["pure"], count, dtype=bool),
+        varieties,
+        pure,
         Noise(*_array(part["noise"], 2, bands, dtype=float, positive=True)),
         float(part["reach"]),
         bool(part["saw_edges"]),

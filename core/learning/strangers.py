@@ -147,6 +147,10 @@ def _judge(
     if not edges_known:
         width = np.exp((crowds.log_volumes - np.median(cores.log_volumes)) / len(noise))
         real = real & ((width < DIFFUSE) | (from_any > FAR))
+    # A slight crowd just outside an abundant class is that class's tail.
+    real = real & (
+        (from_class > STRANGE_ELSEWHERE) | (masses > abundance[beside.argmin(axis=1)] / 20)
+    )
     strange = real & (from_any > (STRANGE_ELSEWHERE if elsewhere else STRANGE))
 
     # A stranger's own edges make lesser crowds, nearer to it than to any class.

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithoscope.core.rasters.mineral_map import MineralMap
-from lithoscope.core.rasters.tiles import Tile
+from lithoscope.tests.support import read_minerals, write_stack
 from lithoscope.tools.benchmarks.race import run
 from lithoscope.tools.benchmarks.races import learning
 from lithoscope.tools.headless import start_qgis
@@ -23,11 +22,7 @@ def trained(rows: pd.DataFrame, folder: Path, **settings: Any) -> str:
 
 
 def classified(stack: Path, model: str, **settings: Any) -> np.ndarray:
-    minerals = MineralMap.open(
-        run("classifywithmodel", INPUT=stack, MODEL=model, **settings)["OUTPUT"]
-    )
-    names = np.array([minerals.legend.name(number) for number in range(256)])
-    return names[minerals.read(Tile.whole(minerals.grid))]
+    return read_minerals(run("classifywithmodel", INPUT=stack, MODEL=model, **settings)["OUTPUT"])
 
 
 def unseen_rock(sample: str, stack: Path, folder: Path) -> None:
@@ -63,7 +58,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for sample in METAMORPHIC_SAMPLES:
-            stack = learning.write_maps(folder / f"{sample}.tif", element_maps(sample))
+            stack = write_stack(folder / f"{sample}.tif", element_maps(sample))
             unseen_rock(sample, stack, folder)
             unseen_minerals(sample, stack, folder)
         dataset = learning.training_file(folder / "pixels.csv")

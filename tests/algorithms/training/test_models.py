@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 import torch
 
+from lithoscope.core.errors import InputError
+from lithoscope.core.learning.modelfile import read_model
 from lithoscope.tests.algorithms.training.rocks import BANDS, save, table
 from lithoscope.tests.support import DATA, ODD_NAMES, Log, needs_data, read_layer, refusal, run
 
@@ -140,6 +142,19 @@ def test_a_damaged_or_newer_model_says_so(tmp_path, model):
         assert "bad.lsmodel is not a Lithoscope model" in refusal("describemodel", MODEL=path)
     path.write_text(text.replace('"version": 1', '"version": 2'))
     assert "Update the plugin" in refusal("describemodel", MODEL=path)
+
+
+def test_a_model_file_with_random_bytes_changed_loads_or_is_refused(tmp_path, model):
+    random, refused = np.random.default_rng(0), 0
+    for _ in range(150):
+        spoiled = np.fromfile(model, np.uint8)
+        spoiled[random.integers(len(spoiled), size=2)] = random.choice(list(b'[]{}",-9e\xff'), 2)
+        spoiled.tofile(tmp_path / "m.lsmodel")
+        try:
+            assert read_model(tmp_path / "m.lsmodel").logits(np.ones((5, 3))).shape == (5, 3)
+        except InputError:
+            refused += 1
+    assert 50 < refused < 150
 
 
 def test_import_refuses_other_torch_files_and_any_that_need_code(tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import rasterio
 
+from lithoscope.tests.support import write_stack
 from lithoscope.tools.benchmarks.race import Race, run
 from lithoscope.tools.real_data import METAMORPHIC_SAMPLES, NINE_ELEMENTS, authors_map, element_maps
 
@@ -32,19 +33,6 @@ def training_file(path: Path) -> Path:
     rows = labelled_pixels().sample(200_000, random_state=0)[[*BANDS, "Class"]]
     sets = np.repeat(["train", "validation", "test"], [120_000, 40_000, 40_000])
     rows.assign(Split=sets).to_csv(path, index=False)
-    return path
-
-
-def write_maps(path: Path, maps: dict[str, np.ndarray]) -> Path:
-    from lithoscope.core.rasters.grid import Grid
-    from lithoscope.core.rasters.stack import Band
-    from lithoscope.core.rasters.tiles import Tile
-    from lithoscope.core.rasters.writers import stack_writer
-
-    values = np.stack([maps[band] for band in BANDS])
-    grid = Grid(*values.shape[:0:-1])
-    with stack_writer(path, grid, [Band(band) for band in BANDS], values.dtype) as write:
-        write(Tile.whole(grid), values)
     return path
 
 
@@ -129,7 +117,7 @@ def races(folder: Path) -> Iterator[Race]:
     train()
     run("importmodel", INPUT=theirs, OUTPUT=imported)
     maps = {band: np.tile(m, (3, 2))[:1000, :1000] for band, m in element_maps("CELL1b_1").items()}
-    stack = write_maps(folder / "megapixel.tif", maps)
+    stack = write_stack(folder / "megapixel.tif", maps)
     outputs = {"OUTPUT": folder / "minerals.tif", "CONFIDENCE": folder / "confidence.tif"}
 
     def baseline() -> None:
