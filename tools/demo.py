@@ -61,6 +61,7 @@ def run_jobs(folder: Path, env: Mapping[str, str] | None = None) -> dict[str, fl
             CONTOURS="Exponential Kamb",
             ANALYSES=analysis,
             TITLE=name,
+            BY_TYPE=name == "Malopasso",  # the two limbs at Macduff make one fold
             OUTPUT=folder / f"{name.lower()}.png",
         )
     return {
