@@ -158,7 +158,7 @@ class Builder:
         """`text` is the title, then the paragraphs of help."""
         title, *paragraphs = (" ".join(p.split()) for p in inspect.cleandoc(text).split("\n\n"))
         about = {
-            "ALG_DESC": "</p><p>".join(paragraphs),
+            "ALG_DESC": "\n".join(paragraphs),
             "SHORT_DESCRIPTION": paragraphs[0].partition(". ")[0].removesuffix(".") + ".",
         }
         model = self._model

@@ -31,8 +31,7 @@ class ClusterPixels(StackClassifier, ClustersStack):
     METHOD = ui.choice(
         "Method",
         ["Contextual", "K-means", "Gaussian mixture", "Mean shift"],
-        help="Contextual copes best with noise and rare minerals. It needs grains at least three "
-        "pixels wide.",
+        help="Contextual copes best with noise and rare minerals.",
     )
     CLUSTERS = ui.integer(
         "Number of clusters", 0, 0, MOST_CLUSTERS, help="With 0 it is chosen from the data."
@@ -86,13 +85,19 @@ class ClusterPixels(StackClassifier, ClustersStack):
             self._describe(stack, suggestions, progress.part(0.8, 1))
 
     def _fit(self, stack: Stack, progress: ui.Progress) -> Clusters:
+        from ...core.clustering.contextual import NoGrains
+        from ...core.clustering.standard import Recipe, fit_standard
+
         if self.METHOD == "Contextual":
             if self.COORDINATES:
                 progress.warn("Contextual uses each pixel's neighbours, and not its coordinates.")
-            return self.survey(stack, self.CLUSTERS, self.SEED, progress).clusters(self.SEED)
-
-        from ...core.clustering.standard import Recipe, fit_standard
-
+            try:
+                return self.survey(stack, self.CLUSTERS, self.SEED, progress).clusters(self.SEED)
+            except NoGrains as reason:
+                progress.warn(
+                    f"{reason} A Gaussian mixture is used, which judges each pixel alone."
+                )
+                self.METHOD = "Gaussian mixture"
         recipe = Recipe(self.METHOD, self.CLUSTERS, self.COORDINATES, self.BANDWIDTH, self.SEED)
         return fit_standard(stack, recipe, self.in_one_phase, progress)
 

@@ -36,10 +36,14 @@ class SuggestTrainingAreas(ClustersStack):
         import pandas as pd
 
         from ...core.clustering.clusters import names_from
+        from ...core.clustering.contextual import NoGrains
         from ...core.clustering.table import band_columns
 
         stack = self.measured_part(self.BANDS)
-        survey = self.survey(stack, self.CLUSTERS, self.SEED, progress.part(0, 0.9))
+        try:
+            survey = self.survey(stack, self.CLUSTERS, self.SEED, progress.part(0, 0.9))
+        except NoGrains as reason:
+            raise ui.InputError(f"{reason} Use Cluster pixels, or train on points.") from reason
         suggestions = self.suggestions(stack, survey.means, survey.sizes)
         names = names_from(suggestions) if any(suggestions) else self.numbered(len(suggestions))
         labels, squares = survey.squares(names, stack.grid)

@@ -28,6 +28,10 @@ from .grouping import in_trend_order, join_gradual, merge_down, natural_zones, s
 _SMALLEST_ZONE = 0.02
 
 
+class NoGrains(InputError):
+    """The stack has no grain interiors to learn from."""
+
+
 @dataclass(frozen=True)
 class Survey:
     """A stack's grain interiors, and the cluster of each (-1 for the mixed ones)."""
@@ -58,6 +62,24 @@ def _classes(names: Sequence[str]) -> Classes:
     return {name: [label] for label, name in enumerate(names)}
 
 
+def _is_finer_than_pixels(values: np.ndarray, valid: np.ndarray) -> bool:
+    """Whether composition varies, and yet a pixel says little about the one beside it.
+
+    Noise is independent from band to band, so what the bands share is composition.
+    """
+    pairs = np.nonzero(valid[..., 1:] & valid[..., :-1])
+    patch, row, column = (index[:: 1 + len(index) // 50_000] for index in pairs)
+    left, right = (values[patch, row, column + step].astype(float) for step in (0, 1))
+    left, right = (
+        (side - side.mean(axis=0)) / (side.std(axis=0) + 1e-12) for side in (left, right)
+    )
+    between_bands = 1 - np.eye(values.shape[-1])
+    shared, carried = (between_bands * (left.T @ side) / len(left) for side in (left, right))
+    if np.abs(shared).max() < 0.2 + 4 / np.sqrt(len(left)):
+        return False
+    return bool(np.sum(carried * shared) < 0.58 * np.sum(shared**2))  # 1 - 1/w for w pixels
+
+
 def survey_stack(stack: Stack, count: int, zones: bool, seed: int, progress: Progress) -> Survey:
     """Find `count` clusters. With 0, find the minerals or, given `zones`, the zones of one."""
     rng = np.random.default_rng(seed)
@@ -68,10 +90,9 @@ def survey_stack(stack: Stack, count: int, zones: bool, seed: int, progress: Pro
         try:
             interiors = find_interiors(values, valid, progress.part(0.4, 0.7))
         except InputError as error:
-            raise InputError(
-                f"{stack.name} has too few analysed pixels in grains at least three pixels wide. "
-                "Check its nodata value and the chosen phases or mask, or cluster with K-means."
-            ) from error
+            raise NoGrains(f"{stack.name} has too few analysed pixels side by side.") from error
+        if not zones and _is_finer_than_pixels(values, valid):
+            raise NoGrains(f"The grains of {stack.name} are under three pixels wide.")
         labels = find_phases(interiors, rng, progress.part(0.7, 0.9))[1]
     features = interiors.features
     groups = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]

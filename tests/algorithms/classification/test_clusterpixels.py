@@ -158,12 +158,21 @@ def test_a_uniform_stack_is_one_cluster_and_an_empty_one_is_refused(tmp_path, me
     assert "empty.tif" in refusal("clusterpixels", INPUT=empty, METHOD=method)
 
 
-def test_a_stack_too_small_for_grains_is_sent_to_k_means(tmp_path):
+@pytest.mark.parametrize("method", METHODS)
+def test_four_pixels_are_enough(tmp_path, method):
     stack = support.write_stack(tmp_path / "s.tif", {"Si": np.array([[1, 2, 90, 91]], np.uint8)})
-    assert "K-means" in refusal("clusterpixels", INPUT=stack)
-    for method in METHODS[1:]:
-        assert clusters(stack, METHOD=method, CLUSTERS=2)[0, 0] != "", method
-    assert len(set(clusters(stack, METHOD="K-means", CLUSTERS=2)[0, 1:3])) == 2
+    found = clusters(stack, METHOD=method, CLUSTERS=2)[0]
+    assert found[0] == found[1] != found[2] == found[3]
+
+
+@pytest.mark.parametrize(
+    ("grain", "gain", "is_alone"), [(1, 1, True), (2, 1, True), (4, 1, False), (16, 0.02, False)]
+)
+def test_pixels_are_judged_alone_only_where_grains_are_too_fine(tmp_path, grain, gain, is_alone):
+    (maps, truth), log = rock(grain=grain, gain=gain), Log()
+    found = clusters(support.write_stack(tmp_path / "s.tif", maps), CLUSTERS=5, log=log)
+    assert ("under three pixels wide" in log.warnings) == is_alone
+    assert match(found, truth).agreement > (0.99 if gain == 1 else 0.75)
 
 
 def test_a_dummy_band_is_left_out(five):

@@ -27,3 +27,8 @@ def test_bands_that_are_not_elements_give_numbered_areas(tmp_path):
     assert set(zip(table.Class, table.cluster, strict=True)) == {
         (f"Cluster {n}", n) for n in (1, 2, 3)
     }
+
+
+def test_a_rock_with_no_uniform_patch_is_refused(tmp_path):
+    stack = support.write_stack(tmp_path / "s.tif", rock(grain=1)[0])
+    assert "s.tif are under three pixels" in support.refusal("suggesttrainingareas", INPUT=stack)
