@@ -27,7 +27,8 @@ class ExtractGrains(ui.Algorithm):
     no inclusions) and on_edge (cut by the edge of the analysed area). The field unit says what
     lengths are in.
 
-    The map may have up to 100 million pixels, or 25 million if touching grains are split.
+    The map may have up to 100 million pixels, or 25 million if touching grains are split. A
+    speckled map of that size needs several gigabytes of memory.
     """
 
     key = "extractgrains"

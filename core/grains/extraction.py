@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from ..errors import InputError
 from ..progress import Progress
+from ..rasters.grid import Grid
 from ..rasters.mineral_map import MineralMap
 from ..rasters.stack import Stack
 from ..rasters.tiles import Tile, map_tiles
@@ -21,6 +22,7 @@ from .splitting import split_at_necks
 
 MAX_PIXELS = 100_000_000
 MAX_PIXELS_TO_SPLIT = 25_000_000
+_BATCH_RUNS = 200_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Grains:
 
     table: pd.DataFrame
     polygons: np.ndarray
-    labels: np.ndarray
+    labels: Runs
 
 
 def extract_grains(
@@ -74,55 +76,82 @@ def extract_grains(
             f"{sizes[small].sum() / sizes[wanted].sum():.1%} of the minerals' area."
         )
     labelled = patches.with_values((np.cumsum(kept, dtype=np.int32) * kept)[patches.values])
-    labels, pixels = labelled.image(), sizes[kept]
+    del patches
+    batches = progress.part(0.4, 1).over(_batches(labelled))
+    parts = [_measure(*_cut_out(labelled, *batch), grid, progress) for batch in batches]
+    table = pd.concat([table for table, _ in parts], ignore_index=True)
+    table["azimuth"] = np.round(table["azimuth"] - reference, 6) % 180
+    names = np.array([legend.name(number) for number in range(classes[kept].max() + 1)], object)
+    table.insert(0, "grain", table.index + 1)
+    table.insert(1, "mineral", names[classes[kept]])
+    table["on_edge"] = _on_edge(labelled, image == legend.nodata)
+    table["unit"] = grid.unit
+    return Grains(table, np.concatenate([polygons for _, polygons in parts]), labelled)
 
-    spans = Spans.of(labelled)
+
+def _batches(labelled: Runs) -> list[tuple[int, int]]:
+    """The first and last grain of batches small enough to measure at once."""
+    runs = np.cumsum(np.bincount(labelled.values)[1:])
+    size = max(_BATCH_RUNS, runs[-1] // 25)  # few, since one tall grain makes a batch span the map
+    lasts = np.flatnonzero(np.diff(runs // size, append=-1)) + 1
+    return list(zip([1, *(lasts[:-1] + 1).tolist()], lasts.tolist(), strict=True))
+
+
+def _cut_out(labelled: Runs, first: int, last: int) -> tuple[Runs, int]:
+    """The rows that hold some grains, with those numbered from 1 and no others; and the top row."""
+    width = labelled.shape[1]
+    own = np.flatnonzero((labelled.values >= first) & (labelled.values <= last))
+    top, bottom = (labelled.starts[own[[0, -1]]] // width).tolist()
+    rows = slice(*np.searchsorted(labelled.starts, [top * width, (bottom + 1) * width]))
+    values = labelled.values[rows]
+    values = np.where((values >= first) & (values <= last), values - (first - 1), 0)
+    return Runs((bottom + 1 - top, width), labelled.starts[rows] - top * width, values), top
+
+
+def _measure(
+    labelled: Runs, top: int, grid: Grid, progress: Progress
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The shapes and polygons of the grains in some rows of the grid."""
+    spans, pixels = Spans.of(labelled), labelled.sizes()[1:]
     long_axis, short_axis, azimuth = ellipses(spans, grid.transform)
-    progress.step(0.5)
     solidity = pixels / hull_pixels(spans)
-    del spans, patches, labelled
-    progress.step(0.6)
-    edges = trace(labels)
-    progress.step(0.7)
+    del spans
+    progress.check()
+    edges = trace(labelled.image())
+    progress.check()
     rings = Rings.of(edges)
-    progress.step(0.8)
+    progress.check()
     perimeter = rings.around_outside(edges.true_lengths(grid.pixel_size))
     area, enclosed = pixels * grid.pixel_area, rings.enclosed_pixels() * grid.pixel_area
-    names = np.array([legend.name(number) for number in range(classes[kept].max() + 1)], object)
-    table = pd.DataFrame(
-        {
-            "grain": np.arange(1, len(pixels) + 1),
-            "mineral": names[classes[kept]],
-            "pixels": pixels,
-            "area": area,
-            "diameter": 2 * np.sqrt(area / np.pi),
-            "perimeter": perimeter,
-            "long_axis": long_axis,
-            "short_axis": short_axis,
-            "aspect": long_axis / short_axis,
-            "azimuth": np.round(azimuth - reference, 6) % 180,
-            "roundness": np.minimum(4 * np.pi * enclosed / perimeter**2, 1),
-            "solidity": solidity,
-            "on_edge": _on_edge(labels, image == legend.nodata, len(pixels)),
-            "unit": grid.unit,
-        }
-    )
-    progress.step(0.9)
-    return Grains(table, rings.polygons(grid.transform), labels)
+    shapes = {
+        "pixels": pixels,
+        "area": area,
+        "diameter": 2 * np.sqrt(area / np.pi),
+        "perimeter": perimeter,
+        "long_axis": long_axis,
+        "short_axis": short_axis,
+        "aspect": long_axis / short_axis,
+        "azimuth": azimuth,
+        "roundness": np.minimum(4 * np.pi * enclosed / perimeter**2, 1),
+        "solidity": solidity,
+    }
+    return pd.DataFrame(shapes), rings.polygons(grid.transform, top)
 
 
-def _on_edge(labels: np.ndarray, not_analysed: np.ndarray, count: int) -> np.ndarray:
+def _on_edge(labelled: Runs, not_analysed: np.ndarray) -> np.ndarray:
     """Which grains reach the map's border or a part that was not analysed."""
     rim = ndimage.binary_dilation(not_analysed) if not_analysed.any() else not_analysed
     rim[[0, -1]] = rim[:, [0, -1]] = True
-    return np.bincount(labels[rim], minlength=count + 1)[1:] > 0
+    touches = np.logical_or.reduceat(rim.ravel(), labelled.starts)
+    return np.bincount(labelled.values, touches)[1:] > 0
 
 
 def band_means(grains: Grains, stack: Stack, progress: Progress) -> pd.DataFrame:
     """The mean of each band in each grain, in columns such as `mean_Si`."""
+    labels = grains.labels.image()
 
     def add_up(tile: Tile) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        codes, present = pd.factorize(grains.labels[tile.window.toslices()].ravel())
+        codes, present = pd.factorize(labels[tile.window.toslices()].ravel())
         bands = stack.read(tile).reshape(len(stack.bands), -1)
         sums = [np.bincount(codes, np.nan_to_num(band)) for band in bands]
         return present, np.array(sums), np.array([np.bincount(codes, b == b) for b in bands])

@@ -48,10 +48,22 @@ class Edges:
         is_stair = (np.minimum(own, other) == 1) & (own <= STRAIGHT)
         halves = (side * np.where(is_stair, cosine, 1) / 2).ravel()
         capped = np.minimum(self.lengths, size - 1).astype(np.int16)
-        preceding = np.empty_like(capped)
-        preceding[self.following] = capped
+        after, before = self.following, self.preceding()
         row = ((self.headings & 1) * np.int16(size) + capped) * size
-        return self.lengths * (halves[row + capped[self.following]] + halves[row + preceding])
+        lengths = self.lengths * (halves[row + capped[after]] + halves[row + capped[before]])
+        # One pixel that stands out of a flat side is the crown of a curve, not a spike.
+        crowns = np.flatnonzero((capped == 1) & (capped[after] == 1) & (capped[before] == 1))
+        for step in (after, before):
+            base = step[step[crowns]]
+            crowns = crowns[(capped[base] > 2) & (self.headings[base] == self.headings[crowns])]
+        for part, share in ((crowns, 1), (after[crowns], 1 / 6), (before[crowns], 1 / 6)):
+            lengths[part] = share * np.array(pixel_size)[self.headings[part] & 1]
+        return lengths
+
+    def preceding(self) -> np.ndarray:
+        before = np.empty_like(self.following)
+        before[self.following] = np.arange(len(before), dtype=np.int32)
+        return before
 
 
 def trace(labels: np.ndarray) -> Edges:
@@ -121,10 +133,8 @@ class Rings:
         by_label = np.argsort(edges.labels[firsts], kind="stable")
         firsts = firsts[by_label]
         # Open each ring and tie it to the next. One walk then lists every edge in order.
-        preceding = np.empty_like(every)
-        preceding[edges.following] = every
         chain = edges.following.copy()
-        chain[preceding[firsts]] = np.roll(firsts, -1)
+        chain[edges.preceding()[firsts]] = np.roll(firsts, -1)
         path = csr_array((np.ones(size), chain, np.append(every, np.int32(size))), (size, size))
         order = breadth_first_order(path, firsts[0], return_predecessors=False)
         offsets = np.append(0, np.cumsum(np.bincount(ring)[by_label]))
@@ -140,10 +150,11 @@ class Rings:
         down = STEPS[edges.headings, 0] * edges.lengths
         return self.around_outside(down.astype(np.int64) * edges.columns)
 
-    def polygons(self, transform: Affine) -> np.ndarray:
-        """A valid shapely polygon for each label."""
+    def polygons(self, transform: Affine, top: int) -> np.ndarray:
+        """A valid shapely polygon for each label, where the image starts at row `top`."""
         closed = np.insert(self.order, self.offsets[1:], self.order[self.offsets[:-1]])
-        points = np.column_stack(transform * (self.edges.columns[closed], self.edges.rows[closed]))
+        corners = self.edges.columns[closed], self.edges.rows[closed] + top
+        points = np.column_stack(transform * corners)
         rings = self.offsets + np.arange(len(self.offsets))
         parts = rings, np.append(self.outer, len(rings) - 1)
         return shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, parts)

@@ -123,7 +123,8 @@ def _analyses(table: pd.DataFrame, source: str) -> tuple[tuple[Component, ...], 
     """One oxide for each element. FeO and Fe2O3 are added up as FeO, since X-rays see only Fe."""
     columns: dict[Component, str] = {}
     for column in sorted(table.columns, key=lambda name: not _TOTAL_IRON.match(name)):
-        part = parse_component(column)
+        joined = parse_component(re.sub(r"[\s_-]", "", column))  # Si O2 is not silicon
+        part = joined if joined and joined.oxygens else parse_component(column)
         is_label = re.fullmatch(r"no\W*|n", column, re.IGNORECASE)  # a number, not an element
         if part and part.element != "O" and not is_label and not _NOT_WEIGHT.search(column):
             columns.setdefault(part, column)

@@ -3,7 +3,9 @@ import pytest
 import shapely
 from scipy import ndimage
 
+from lithoscope.core.minerals.chemistry import usual_oxide
 from lithoscope.core.rasters.grid import THIN_SECTION_CRS
+from lithoscope.core.synthetic.schist import BACKGROUND, GAINS, garnet_schist
 from lithoscope.tests.algorithms.quantification.sections import OXIDES, specimen
 from lithoscope.tests.support import (
     Log,
@@ -13,6 +15,8 @@ from lithoscope.tests.support import (
     read_stack,
     refusal,
     run,
+    write_minerals,
+    write_stack,
 )
 
 
@@ -155,3 +159,31 @@ def test_the_command_line_writes_a_report_in_which_names_stay_text(tmp_path):
     assert page.count("<img") == 4
     assert "<b>" not in page
     assert "<i>" not in page
+
+
+def test_the_garnet_schist_is_calibrated_despite_its_low_counts(tmp_path):
+    section, dwell = garnet_schist(), 800
+    names, sharp = np.array(section.names)[section.truth], garnet_schist(dwell=dwell).maps
+    true = {
+        usual_oxide(e).name: np.maximum(sharp[e] / dwell - BACKGROUND, 0)
+        / gain
+        * usual_oxide(e).factor
+        for e, gain in GAINS.items()
+    }
+    rng, common = np.random.default_rng(1), section.names[:8]
+    deep = [np.argwhere(ndimage.minimum_filter(names == name, 5)) for name in common]
+    rows, columns = np.vstack([rng.permutation(cells)[:6] for cells in deep]).T
+    spots = {oxide: band[rows, columns] for oxide, band in true.items()}
+    log = Log()
+    results = run(
+        "calibratemaps",
+        log,
+        INPUT=write_stack(tmp_path / "counts.tif", section.maps),
+        MINERAL_MAP=write_minerals(tmp_path / "minerals.tif", names),
+        SPOTS=layer(spots | {"X": columns, "Y": rows}),
+    )
+    assert "Left out P" in log.warnings  # no spot is on apatite
+    for oxide, band in read_stack(results["OUTPUT"]).items():
+        for name in common:
+            if (mean := true[oxide][names == name].mean()) > 5:
+                assert band[names == name].mean() == pytest.approx(mean, rel=0.02), (name, oxide)

@@ -7,6 +7,7 @@ from lithoscope.core.grains import extraction
 from lithoscope.tests.support import (
     ODD_NAMES,
     Log,
+    needs_data,
     qgis_process,
     read_layer,
     refusal,
@@ -14,6 +15,7 @@ from lithoscope.tests.support import (
     write_minerals,
     write_stack,
 )
+from lithoscope.tools.real_data import authors_map
 
 
 def ellipse(shape, centre, long, short, azimuth=0.0, pixel=(1, 1)):
@@ -65,6 +67,13 @@ def test_perimeters_of_circles_are_within_two_percent(tmp_path, pixel):
     assert grains.roundness.min() > 0.95
 
 
+def test_circles_that_just_reach_a_pixel_at_each_pole_are_no_longer_for_it(tmp_path):
+    sizes = np.arange(20, 62, 2)
+    rows, columns = np.indices((65, 65)) - 32
+    grains = grains_of(tmp_path, np.vstack([rows**2 + columns**2 <= (d / 2) ** 2 for d in sizes]))
+    assert grains.perimeter.to_numpy() == pytest.approx(np.pi * sizes, rel=0.02)
+
+
 def test_a_rectangle_with_an_inclusion_worked_on_paper(tmp_path):
     names = np.full((12, 30), "Qz", "U3")
     names[2:8, 5:25] = "Grt"
@@ -86,8 +95,9 @@ def test_azimuths_are_clockwise_from_the_reference(tmp_path):
     assert grains_of(tmp_path, drawn, REFERENCE=90).azimuth[0] == pytest.approx(120, abs=0.5)
 
 
-def test_speckle_gives_valid_polygons_and_scikit_images_measures(tmp_path, tile_size):
+def test_speckle_gives_valid_polygons_and_scikit_images_measures(tmp_path, tile_size, monkeypatch):
     tile_size(16)
+    monkeypatch.setattr(extraction, "_BATCH_RUNS", 10)
     names = speckle(2)
     values = np.random.default_rng(0).random(names.shape).astype(np.float32)
     stack = write_stack(tmp_path / "stack.tif", {"Si": values})
@@ -97,6 +107,7 @@ def test_speckle_gives_valid_polygons_and_scikit_images_measures(tmp_path, tile_
     assert shapely.is_valid(grains.geometry).all()
     assert grains.pixels.tolist() == [peer.area for peer in peers]
     assert shapely.area(grains.geometry).tolist() == grains.pixels.tolist()
+    assert shapely.bounds(grains.geometry)[:, 3].tolist() == [-peer.bbox[0] for peer in peers]
     assert grains.mean_Si.tolist() == pytest.approx([p.intensity_mean for p in peers], rel=1e-5)
     # scikit-image takes pixels as points, and so lacks their own variance of 1 / 12.
     axes = [np.sqrt(peer.axis_major_length**2 + 16 / 12) for peer in peers]
@@ -171,3 +182,11 @@ def test_odd_names_survive_the_command_line(tmp_path):
     assert qgis_process("extractgrains", INPUT=path, OUTPUT=output, PLOT=plot)["GRAINS"] == 7
     assert read_layer(output).mineral.tolist() == ODD_NAMES
     assert "$a_b$ (n = 1)" in plot.read_text()
+
+
+@needs_data
+def test_the_grains_of_a_real_mylonite_cover_its_classified_pixels(tmp_path):
+    names = authors_map("PAL12a_1")
+    grains = grains_of(tmp_path, names, MIN_SIZE=1)
+    assert shapely.is_valid(grains.geometry).all()
+    assert shapely.area(grains.geometry).sum() == np.count_nonzero(names)

@@ -61,6 +61,7 @@ def test_a_microprobe_export_with_other_columns(tmp_path):
         ("FeO,Fe2O3", "20,10", {"FeO": 28.998}),
         ("FeO,Fe2O3,FeO*", "20,10,29", {"FeO": 29}),
         ("Fe2O3", "10", {"Fe2O3": 10}),
+        ("Si O2,fe_o", "10,20", {"SiO2": 10, "FeO": 20}),
         ("Si,Mg", "10,10", {"SiO2": 21.393, "MgO": 16.583}),
     ],
 )
