@@ -16,13 +16,14 @@ from ..rasters.mineral_map import MineralMap
 from ..rasters.regions import Region
 from ..rasters.stack import analysed
 from ..rasters.tiles import Tile, map_tiles
-from .phases import minerals_named
+from .phases import density_of
 from .weights import Weights
 from .zones import Areas, members
 
 BLOCKS = 5  # along each side of a zone's bounding box
 DENSITY_ERROR = 0.03  # relative; a solid solution's density depends on its composition
 MOST_UNCALIBRATED = 0.02  # of a zone's area
+_LOWEST_TOTAL = 85  # weight percent
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ def bulk_composition(
     mass = cells["pixels"].mul(density, level="id")
     amounts = sums.mul(density, axis=0, level="id")
     shares = amounts.sum(axis=1) / 100 if normalise else mass
+    lowest = (amounts.sum(axis=1).groupby("zone").sum() / mass.groupby("zone").sum()).min()
+    if lowest < _LOWEST_TOTAL:
+        progress.warn(
+            f"The oxides add up to as little as {lowest:.0f}%. Unless the rock is rich in "
+            "carbonates or water, a major element is missing or the calibration is poor."
+        )
     whole = shares.groupby("zone").sum()
     bulk = amounts.groupby("zone").sum().div(whole, axis=0)
 
@@ -169,11 +176,8 @@ def _calibrated(cells: pd.DataFrame, minerals: MineralMap, progress: Progress) -
 
 
 def _densities(minerals: MineralMap, ids: pd.Index, given: Mapping[int, float]) -> pd.Series:
-    def known(number: int) -> float:
-        found = [m.density for m in minerals_named(minerals.legend.name(number)) if m.density]
-        return given.get(number, sum(found) / len(found) if found else np.nan)
-
-    density = pd.Series([known(number) for number in ids], ids)
+    known = [given.get(number) or density_of(minerals.legend.name(number)) for number in ids]
+    density = pd.Series(known, ids, float)
     if density.isna().any():
         unknown = listing(map(minerals.legend.name, ids[density.isna()]))
         raise InputError(

@@ -17,6 +17,12 @@ def minerals_named(name: str) -> tuple[Mineral, ...]:
     return library.members(name) or library.members(stem)
 
 
+def density_of(name: str) -> float | None:
+    """A class's density in g/cm³, if known. A joint name takes the mean of its minerals'."""
+    known = [mineral.density for mineral in minerals_named(name) if mineral.density]
+    return sum(known) / len(known) if known else None
+
+
 def rock_ids(legend: Legend) -> list[int]:
     """The classes that are part of the rock: all but holes and resin."""
     return [

@@ -14,7 +14,7 @@ from ..rasters.tiles import Tile, tiles_of
 
 _CURE = (
     "Convert counts with Calibrate maps. If the maps are already in weight percent, import them "
-    "again with that unit."
+    "again with wt% in the files' names."
 )
 _TILES_CHECKED = 8
 

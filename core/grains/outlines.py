@@ -36,16 +36,18 @@ class Edges:
     def true_lengths(self, pixel_size: tuple[float, float]) -> np.ndarray:
         """What each edge adds to the length of the smooth line that the pixels stand for.
 
-        A corner beside a one-pixel edge is a stair, and is cut from the middle of one edge to the
-        middle of the next. Other corners are real. So a rectangle is exact, and so is any slope
-        of one in n.
+        A corner beside a one-pixel edge, or between two two-pixel edges, is a stair, and is cut
+        from the middle of one edge to the middle of the next. Other corners are real. So a
+        rectangle is exact, and so is any slope of one in n.
         """
         size = STRAIGHT + 2
         upright, own, other = np.indices((2, size, size))
         side = np.array(pixel_size)[upright]
         # A leg's share of a cut is its projection on it.
         cosine = np.cos(np.arctan2(other * np.array(pixel_size)[1 - upright], own * side))
-        is_stair = (np.minimum(own, other) == 1) & (own <= STRAIGHT)
+        is_stair = ((np.minimum(own, other) == 1) | (np.maximum(own, other) == 2)) & (
+            own <= STRAIGHT
+        )
         halves = (side * np.where(is_stair, cosine, 1) / 2).ravel()
         capped = np.minimum(self.lengths, size - 1).astype(np.int16)
         after, before = self.following, self.preceding()

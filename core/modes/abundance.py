@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from ..chemistry.phases import density_of, minerals_named
 from ..errors import InputError, listing
-from ..minerals.library import load_library
 from ..progress import Progress
 from ..rasters.legend import UNCLASSIFIED_NAME
 from ..rasters.mineral_map import MineralMap
@@ -72,13 +72,13 @@ def by_weight(table: pd.DataFrame, densities: Mapping[str, float]) -> pd.DataFra
     given = {name.casefold(): density for name, density in densities.items()}
     known: dict[str, float] = {}
     for name in table["mineral"].unique():
-        members = load_library().members(name)
+        members = minerals_named(name)
         if name.casefold() in given:
             known[name] = given[name.casefold()]
         elif name == UNCLASSIFIED_NAME or any(mineral.is_void for mineral in members):
             known[name] = np.nan
-        elif values := [mineral.density for mineral in members if mineral.density]:
-            known[name] = float(np.mean(values))
+        elif found := density_of(name):
+            known[name] = found
     if unknown := [name for name in table["mineral"].unique() if name not in known]:
         raise InputError(
             f"No density is known for {listing(unknown)}. Give one under Densities, or leave "

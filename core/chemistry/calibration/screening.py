@@ -45,7 +45,7 @@ def screen(spots: Spots, readings: Readings, legend: Legend) -> tuple[np.ndarray
             for spot, weight, seen in zip(sound[odd], weights[odd], shown[odd], strict=True):
                 faults[spot] = faults[spot] or (
                     f"is on the wrong mineral: it has {weight:.1f}% {oxide.name}, but the "
-                    f"{legend.name(ids[spot])} under it shows about {max(seen, 0):.0f}%"
+                    f"{legend.name(ids[spot])} under it shows about {seen:.0f}%"
                 )
 
     usable = faults == ""
@@ -75,7 +75,9 @@ def _map_weights(
     signal = gain * np.median(weights[high])
     if signal <= max(4 * np.median(errors[high]), 0.1 * background):
         return unknown, unknown
-    return (counts - background) / gain, errors / gain
+    # A few pixels that happen to agree say little about their own noise.
+    noise = np.maximum(errors, np.median(errors))
+    return np.maximum(counts - background, 0) / gain, noise / gain
 
 
 def _unlike_others(
@@ -90,5 +92,6 @@ def _unlike_others(
                 *(abs(side[own] - np.median(side[own])) for side in (weights, shown))
             )
             allowed = 2 + 4 * noise[own] + 0.06 * weights[own] + zoning
-            odd[own] = abs(misses[own] - np.median(misses[own])) > allowed
+            is_missed = abs(misses[own]) > 2
+            odd[own] = is_missed & (abs(misses[own] - np.median(misses[own])) > allowed)
     return odd

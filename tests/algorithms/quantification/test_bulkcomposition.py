@@ -68,6 +68,13 @@ def test_the_uncertainty_is_the_scatter_between_pieces_of_one_rock(tmp_path):
     assert bulk.FeO_sd.mean() == pytest.approx(bulk.FeO.std(), rel=0.2)
 
 
+def test_a_missing_major_oxide_is_pointed_out(tmp_path):
+    given, log = inputs(tmp_path, HALVES), Log()
+    given["INPUT"] = write_stack(tmp_path / "one.tif", {"SiO2": np.full(HALVES.shape, 60.0)})
+    run("bulkcomposition", log, **given)
+    assert "as little as 60%" in log.warnings
+
+
 def test_a_class_with_no_density_needs_one(tmp_path):
     names = np.where(HALVES == "Qz", "Qz", "Odd")
     assert "No density is known for Odd" in refusal("bulkcomposition", **inputs(tmp_path, names))

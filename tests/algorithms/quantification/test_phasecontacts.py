@@ -32,7 +32,7 @@ def test_a_corona_has_the_circumferences_of_its_circles(tmp_path):
 @pytest.mark.parametrize("chance", ["Area", "Boundary length"])
 def test_a_random_mosaic_is_as_chance_would_have_it(tmp_path, chance):
     cells = np.random.default_rng(0).choice(list("ABCD"), (150, 150), p=[0.4, 0.3, 0.15, 0.15])
-    table = contacts_of(tmp_path, cells.repeat(2, 0).repeat(2, 1), CHANCE=chance)
+    table = contacts_of(tmp_path, cells.repeat(3, 0).repeat(3, 1), CHANCE=chance)
     assert table.ratio.tolist() == pytest.approx([1] * 6, abs=0.05)
 
 
