@@ -58,7 +58,7 @@ class ImportOrientations(ui.Algorithm):
         from ...core.orientations.standard import added_fields, with_fields
         from ...core.orientations.survey_files import coordinates, read_survey, with_numbers
 
-        name, table = self.INPUT.name, read_survey(self.INPUT)
+        name, table = self.INPUT.name, read_survey(self.INPUT, progress)
         choices = Choices(
             azimuth=self.AZIMUTH,
             dip=self.DIP,

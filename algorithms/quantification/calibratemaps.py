@@ -98,7 +98,7 @@ class CalibrateMaps(ui.Algorithm):
         calibration = calibrate(
             self.INPUT,
             minerals,
-            self._spots(),
+            self._spots(progress),
             replace(progress.part(0, 0.3), warn=warn),
             self.BORROW,
             loans,
@@ -120,7 +120,7 @@ class CalibrateMaps(ui.Algorithm):
 
             write_report(calibration, outcome, warnings, self.REPORT, progress.part(0.9, 1))
 
-    def _spots(self) -> Spots:
+    def _spots(self, progress: ui.Progress) -> Spots:
         import shapely
 
         from ...core.chemistry.calibration.spots import parse_stage, read_spots, spots_in
@@ -132,7 +132,7 @@ class CalibrateMaps(ui.Algorithm):
                 places = shapely.bounds(shapely.centroid(points))[:, :2]
             spots = spots_in(self.SPOTS.table(), self.SPOTS.name, places)
         elif self.SPOTS_FILE and not self.SPOTS:
-            spots = read_spots(self.SPOTS_FILE)
+            spots = read_spots(self.SPOTS_FILE, progress)
         else:
             raise ui.InputError("Give the spot analyses either as a layer or as a file.")
         if self.STAGE.strip():

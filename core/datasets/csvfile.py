@@ -91,7 +91,7 @@ def _positions(table: pd.DataFrame, row: str | None, column: str | None) -> NDAr
 
 def read_dataset(path: Path, progress: Progress) -> Dataset:
     """Rows with no class, or without a number in every band, are left out and counted."""
-    table = read_table(path, ("Class", "Sample", "Split"))
+    table = read_table(path, ("Class", "Sample", "Split"), progress)
     own = [find_column(table, name) for name in RESERVED]
     label, sample, row, column, split = own
     if label is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,28 +15,37 @@ import pandas as pd
 from osgeo import gdal
 
 from ..errors import InputError
+from ..progress import Progress
 from .layout import SPACES, cells_of, find_layout, find_separator
 from .text import read_text, unguarded
 
 SPREADSHEETS = (".xlsx", ".xls", ".ods")
 _SAMPLE_LINES = 200
+_CHUNK_ROWS = 200_000
 _COMMENT = re.compile(r'^ *"?(#|//).*', re.MULTILINE)
 
 
-def read_table(path: Path, text_columns: Collection[str] | None = None) -> pd.DataFrame:
+def read_table(
+    path: Path, text_columns: Collection[str] | None = None, progress: Progress | None = None
+) -> pd.DataFrame:
     """A table, whatever its separator, encoding, title, comments and empty rows.
 
     The index is the line number in the file. A table with no header has columns 0, 1, 2...
     Cells are stripped text, and "" where empty; `to_numbers` converts them. For a large table
-    give `text_columns` (any letter case): the other columns then come as numbers if they can.
+    give `text_columns` (any letter case): the other columns then come as numbers if they can,
+    in the narrowest type that holds them.
     """
     if path.suffix.lower() in SPREADSHEETS:
-        return parse_table(_spreadsheet_text(path), path.name, text_columns, "\t")
-    return parse_table(read_text(path), path.name, text_columns)
+        return parse_table(_spreadsheet_text(path), path.name, text_columns, "\t", progress)
+    return parse_table(read_text(path), path.name, text_columns, None, progress)
 
 
 def parse_table(
-    text: str, name: str, text_columns: Collection[str] | None = None, separator: str | None = None
+    text: str,
+    name: str,
+    text_columns: Collection[str] | None = None,
+    separator: str | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """`read_table` for text already in hand. `name` is for messages."""
     if declared := re.match(r'"?sep=([\t;|,])"?$', text, re.MULTILINE):  # Excel's hint
@@ -59,11 +68,17 @@ def parse_table(
         if text_columns is None or (column < len(header) and header[column].casefold() in wanted)
     ]
     commas = any(re.fullmatch(r"-?\d*,\d+", cell) for row in rows[layout.start :] for cell in row)
-    try:
-        table = pd.read_csv(
-            io.BytesIO(("\n" * bool(skipped) + text.split("\n", skipped)[-1]).encode())
-            if layout.start < len(lines)
-            else io.BytesIO(b"\n"),
+    progress = progress or Progress()
+    last = cells_of(text[text.rfind("\n") + 1 :], separator)
+    if any(last) and len(last) < min(map(len, rows[layout.start : -1]), default=0):
+        progress.warn(f"The last line of {name} is short of cells. The file may be cut off.")
+    body = ("\n" * bool(skipped) + text.split("\n", skipped)[-1]).encode()
+    del text
+    body = body if layout.start < len(lines) else b"\n"
+
+    def chunks(as_text: list[int]) -> Iterator[pd.DataFrame]:
+        for chunk in pd.read_csv(
+            io.BytesIO(body),
             sep=r"\s+" if separator == SPACES else separator,
             decimal="," if commas and separator != "," else ".",
             names=range(width + 1),  # one spare, for a trailing separator
@@ -74,7 +89,16 @@ def parse_table(
             skip_blank_lines=False,
             skipinitialspace=True,
             low_memory=False,
-        )
+            chunksize=_CHUNK_ROWS,
+        ):
+            progress.check()
+            yield _stripped(chunk)
+
+    try:
+        parts = list(chunks(as_text))
+        kinds = [{part[column].dtype == object for part in parts} for column in range(width)]
+        if any(len(kind) > 1 for kind in kinds):  # numbers in one chunk, and text in another
+            parts = list(chunks([column for column, kind in enumerate(kinds) if True in kind]))
     except pd.errors.ParserError as error:
         line = re.search(r"line (\d+)", str(error))
         where = f"line {int(line[1]) + max(skipped - 1, 0)}" if line else "a line"
@@ -82,6 +106,7 @@ def parse_table(
             f"{name}: {where} has more cells than the others, or a quotation mark that is never "
             "closed. Correct it and try again."
         ) from error
+    table = pd.concat(parts)
     table.index += max(skipped, 1)
     return _tidied(table, header, name)
 
@@ -103,15 +128,24 @@ def _without_comments(text: str, separator: str, width: int) -> str:
     return _COMMENT.sub(blanked, text) if "#" in text or "//" in text else text
 
 
-def _tidied(table: pd.DataFrame, header: list[str], name: str) -> pd.DataFrame:
-    """Strip the text, drop empty rows and unnamed empty columns, and name the rest."""
-    filled = table.notna()
-    for column in table.columns:
-        if not pd.api.types.is_numeric_dtype(table[column]):
-            codes, distinct = pd.factorize(table[column])
+def _stripped(chunk: pd.DataFrame) -> pd.DataFrame:
+    """Text without its spaces and guards, and whole numbers in the narrowest type."""
+    for column, cells in chunk.items():
+        if not pd.api.types.is_numeric_dtype(cells):
+            codes, distinct = pd.factorize(cells)
             stripped = np.array([*(unguarded(str(cell).strip()) for cell in distinct), ""], object)
-            table[column] = pd.Series(stripped[codes], table.index, object)
-            filled[column] = (stripped != "")[codes]
+            chunk[column] = pd.Series(stripped[codes], chunk.index, object)
+        elif cells.dtype.kind == "i":
+            chunk[column] = pd.to_numeric(cells, downcast="integer")
+    return chunk
+
+
+def _tidied(table: pd.DataFrame, header: list[str], name: str) -> pd.DataFrame:
+    """Drop empty rows and unnamed empty columns, and name the rest."""
+    filled = pd.DataFrame(
+        {n: c.to_numpy() != "" if c.dtype == object else c.notna() for n, c in table.items()},
+        table.index,
+    )
     names = {i: title for i, title in enumerate(header) if title}
     if header and filled.iloc[:, len(header) :].any(axis=None):
         line = filled.iloc[:, len(header) :].any(axis=1).idxmax()

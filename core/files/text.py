@@ -5,31 +5,41 @@ from __future__ import annotations
 import gzip
 import re
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
 
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251"]
+_ENCODINGS = ["utf_16", "utf_16_le", "cp1252", "cp1251"]
 # A signed number, or a lone sign, is harmless.
 _LIKE_A_FORMULA = re.compile(r"'*(?:[=@]|[+-](?![\d.,]*$))")
 
 
 def read_text(path: Path) -> str:
     """A text file, or a gzipped one, with `\\n` for line ends."""
-    from charset_normalizer import from_bytes
-
     try:
         data = path.read_bytes()
         if path.suffix.lower() == ".gz":
             data = gzip.decompress(data)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path.name} is damaged or incomplete: {error}.") from error
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1)
-    # Bytes are not valid UTF-8 by chance, however odd the text looks.
-    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
-    if match is None or "\0" in str(match):
+    text = _decoded(data)
+    del data  # a dataset may be hundreds of megabytes
+    if text is None or "\0" in text:
         raise InputError(f"{path.name} is not a text file. Save it as CSV or text, in UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _decoded(data: bytes) -> str | None:
+    # Bytes are not valid UTF-8 by chance, however odd the text looks. UTF-16 is full of zeros.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    return None if match is None else str(match)
 
 
 def guarded(cell: str) -> str:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from ..files.tables import find_column, read_table, to_numbers
+from ..progress import Progress
 from .notation import each_distinct
 from .vectors import Floats
 
@@ -19,9 +20,9 @@ _GRID = (
 )
 
 
-def read_survey(path: Path) -> pd.DataFrame:
+def read_survey(path: Path, progress: Progress | None = None) -> pd.DataFrame:
     """The table, indexed by line, with a name for every column."""
-    table = read_table(path).rename_axis("line")
+    table = read_table(path, progress=progress).rename_axis("line")
     names = [name.lstrip("#").strip() or "No" if isinstance(name, str) else "" for name in table]
     seen: set[str] = set()
     for position, name in enumerate(names):

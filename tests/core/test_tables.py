@@ -105,3 +105,16 @@ def test_fuzzed_tables_parse_or_are_refused():
 def test_file_names_are_safe_and_distinct():
     names = file_names([*ODD_NAMES, "na", "CON", ""])
     assert names == ["_b_x__b_", "_1_1", "_a_b_", "_x", "NA", "007", "Гранат", "na_2", "_CON", "_"]
+
+
+def test_a_table_read_in_chunks_is_the_same_table(tmp_path, monkeypatch):
+    path = tmp_path / "long.csv"
+    path.write_text("Si,Fe,Class\n1,2,Qz\n3,4,Qz\n\n70000,n.d., Bt \n5,6.5,007\n")
+    monkeypatch.setattr("lithoscope.core.files.tables._CHUNK_ROWS", 2)
+    table = read_table(path, ["class"])
+    assert table.index.tolist() == [2, 3, 5, 6]
+    assert table.to_dict("list") == {
+        "Si": [1, 3, 70000, 5],
+        "Fe": ["2", "4", "n.d.", "6.5"],
+        "Class": ["Qz", "Qz", "Bt", "007"],
+    }

@@ -13,6 +13,7 @@ from ...errors import InputError, listing
 from ...files.tables import SPREADSHEETS, find_column, parse_table, read_table, to_numbers
 from ...files.text import read_text
 from ...minerals.chemistry import Component, parse_component, usual_oxide
+from ...progress import Progress
 
 Stage = tuple[float, ...]  # the coordinates of the left and right columns, bottom and top rows
 
@@ -43,14 +44,14 @@ class Spots:
     stage: Stage | None = None
 
 
-def read_spots(path: Path) -> Spots:
+def read_spots(path: Path, progress: Progress | None = None) -> Spots:
     """The spots in a table or a Standards.txt."""
     if path.suffix.lower() in SPREADSHEETS:
         return spots_in(read_table(path), path.name)
     text = read_text(path)
     if _BLOCK.search(text):
         return _standards(text, path.name)
-    return spots_in(parse_table(text, path.name), path.name)
+    return spots_in(parse_table(text, path.name, progress=progress), path.name)
 
 
 def parse_stage(text: str, source: str) -> Stage:
