@@ -14,6 +14,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingParameterDefinition,
     QgsSettings,
 )
 from qgis.PyQt.QtGui import QIcon
@@ -21,6 +22,7 @@ from qgis.PyQt.QtGui import QIcon
 from ...core.errors import Cancelled, InputError
 from ...core.progress import Progress, available_cores
 from . import desktop
+from .layers import is_file_path
 from .outputs import Result
 from .packages import explain_import_error
 from .parameter import Parameter, Run
@@ -131,6 +133,21 @@ class Algorithm(QgsProcessingAlgorithm):
             desktop.arrange_layers(self, context)
             desktop.show_figures(self, self._figures, feedback)
         return {}  # keeps the results
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        """Files are judged when they are opened: QGIS would say "not found" of a damaged one."""
+
+        def passes(definition: QgsProcessingParameterDefinition) -> bool:
+            given = parameters.get(definition.name())
+            is_layer = definition.type() in ("raster", "source", "vector", "multilayer")
+            is_file = is_layer and is_file_path(given)
+            return is_file or bool(definition.checkValueIsAcceptable(given, context))
+
+        if all(map(passes, self.parameterDefinitions())):
+            return True, ""
+        return super().checkParameterValues(parameters, context)
 
     def processAlgorithm(
         self,

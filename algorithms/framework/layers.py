@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -15,6 +16,7 @@ from qgis.core import (
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterVectorLayer,
+    QgsProcessingUtils,
     QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
@@ -26,9 +28,12 @@ from .sources import Features
 
 if TYPE_CHECKING:
     from ...core.rasters.mineral_map import MineralMap
+    from ...core.rasters.source import Source
     from ...core.rasters.stack import Stack
 
 T = TypeVar("T")
+# A raster's file, and the CRS that the user assigned to its layer, if any.
+Location = tuple[str, str | None]
 
 POINTS = Qgis.ProcessingSourceType.VectorPoint
 LINES = Qgis.ProcessingSourceType.VectorLine
@@ -50,9 +55,26 @@ def _unreadable(run: Run, name: str, kind: str) -> InputError:
     )
 
 
-def _located(run: Run, name: str, layer: QgsRasterLayer | None) -> tuple[str, str | None]:
-    """A raster layer's file, and the CRS that the user assigned to it, if any."""
-    if layer is None:
+def is_file_path(value: object) -> bool:
+    """Whether a layer parameter was given as the path of a file, or as a list of such."""
+    items = value if isinstance(value, list) and value else [value]
+    return all(isinstance(item, str) and os.path.isfile(item) for item in items)  # noqa: PTH113
+
+
+def _raster_at(run: Run, path: str) -> QgsRasterLayer | str:
+    """The layer already loaded from a file, or else just its path.
+
+    Loading one would compute statistics for a legend, and save them beside the user's file.
+    """
+    hint = QgsProcessingUtils.LayerHint.Raster
+    return QgsProcessingUtils.mapLayerFromString(path, run.context, False, hint) or path
+
+
+def _located(run: Run, name: str, layer: QgsRasterLayer | str | None) -> Location:
+    if isinstance(layer, str):
+        run.staging.protect(Path(layer))
+        return layer, None
+    if not isinstance(layer, QgsRasterLayer):
         raise _unreadable(run, name, "a raster")
     if layer.providerType() != "gdal":
         raise InputError(f"The layer {layer.name()} is not a file. Export it as a GeoTIFF first.")
@@ -61,36 +83,54 @@ def _located(run: Run, name: str, layer: QgsRasterLayer | None) -> tuple[str, st
     return layer.source(), layer.crs().toWkt() if assigned else None
 
 
-def _open_stack(run: Run, name: str, layer: QgsRasterLayer | None) -> Stack:
+def _point_out_if_empty(source: Source, run: Run) -> None:
+    if source.is_empty(run.progress):
+        run.progress.warn(f"{source.name} has no data: every pixel is nodata or NaN.")
+
+
+def _open_stack(run: Run, location: Location) -> Stack:
     from ...core.rasters.stack import Stack
 
-    return Stack.open(*_located(run, name, layer))
+    stack = Stack.open(*location)
+    _point_out_if_empty(stack.source, run)
+    return stack
 
 
-def _open_mineral_map(run: Run, name: str, layer: QgsRasterLayer | None) -> MineralMap:
+def _open_mineral_map(run: Run, location: Location) -> MineralMap:
     from ...core.rasters.mineral_map import MineralMap
 
-    return MineralMap.open(*_located(run, name, layer), run.progress.part(0, 0))
+    minerals = MineralMap.open(*location, run.progress.part(0, 0))
+    _point_out_if_empty(minerals.source, run)
+    return minerals
 
 
-Opener = Callable[[Run, str, QgsRasterLayer | None], T]
+def _raster(
+    label: str, help: str, open_file: Callable[[Run, Location], T], offers: str
+) -> Parameter[T]:
+    def read(run: Run, name: str) -> T:
+        given = run.parameters.get(name)
+        is_path = isinstance(given, str) and is_file_path(given)
+        layer = _raster_at(run, str(given)) if is_path else run.read("RasterLayer", name)
+        return open_file(run, _located(run, name, layer))
 
-
-def _raster(label: str, help: str, open_layer: Opener[T], offers: str) -> Parameter[T]:
     return Parameter(
-        lambda name: QgsProcessingParameterRasterLayer(name, label),
-        lambda run, name: open_layer(run, name, run.read("RasterLayer", name)),
-        help,
-        offers=offers,
+        lambda name: QgsProcessingParameterRasterLayer(name, label), read, help, offers=offers
     )
 
 
-def _rasters(label: str, help: str, open_layer: Opener[T]) -> Parameter[list[T]]:
+def _rasters(label: str, help: str, open_file: Callable[[Run, Location], T]) -> Parameter[list[T]]:
+    def read(run: Run, name: str) -> list[T]:
+        given = run.parameters.get(name)
+        if is_file_path(given):
+            paths = given if isinstance(given, list) else [given]
+            layers = [_raster_at(run, str(path)) for path in paths]
+        else:
+            layers = run.read("LayerList", name)
+        return [open_file(run, _located(run, name, layer)) for layer in layers]
+
     kind = Qgis.ProcessingSourceType.Raster
     return Parameter(
-        lambda name: QgsProcessingParameterMultipleLayers(name, label, kind),
-        lambda run, name: [open_layer(run, name, layer) for layer in run.read("LayerList", name)],
-        help,
+        lambda name: QgsProcessingParameterMultipleLayers(name, label, kind), read, help
     )
 
 

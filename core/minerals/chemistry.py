@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+import warnings
 from dataclasses import dataclass
 from functools import cache
 
 import periodictable
 
 from ..errors import InputError
+
+# QGIS shows every warning, and this package's parser raises thirty that are meant for its authors.
+warnings.filterwarnings("ignore", category=DeprecationWarning, module="periodictable")
 
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _ELEMENTS = {element.symbol.casefold(): element.symbol for element in periodictable.elements}

@@ -14,6 +14,7 @@ from ..errors import InputError
 # Base64 is the same bytes in all three formats, so one pattern finds it in any of them.
 _TAG = "Lithoscope-place-1:"
 _RECORD = re.compile(_TAG.encode() + rb"([A-Za-z0-9+/=]+):([A-Za-z0-9+/=]+)")
+_ENDING = re.compile(rb"IEND|%%EOF|</svg>")
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,12 @@ def metadata_for(place: Place, target: Path) -> dict[str, str]:
 def read_place(path: Path) -> Place | None:
     """The place that a plot file carries, or None."""
     # PDF breaks a long string with a backslash at the end of each line.
-    record = _RECORD.search(path.read_bytes().replace(b"\\\n", b""))
+    content = path.read_bytes()
+    record = _RECORD.search(content.replace(b"\\\n", b""))
     if record is None:
         return None
+    if not _ENDING.search(content[-64:]):
+        raise InputError(f"{path.name} is incomplete. Copy or make the plot again.")
     try:
         name, x, y, crs, count = json.loads(base64.b64decode(record[1]))
         marker = base64.b64decode(record[2])
