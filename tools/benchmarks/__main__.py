@@ -3,6 +3,7 @@
 algorithms  every algorithm, on a small input and on one ten times larger
 races       the jobs that have a speed target, beside their baselines
 variants    other methods and optional inputs, measured as the algorithms are
+workflows   the shipped workflows, likewise
 scale       a whole thin section, a million orientations, five million rows, the start-up
 """
 
@@ -15,12 +16,13 @@ from pathlib import Path
 
 from ..headless import start_qgis
 from .growth import report_growth
-from .jobs import JOBS
+from .jobs import ALGORITHMS, JOBS, VARIANTS, WORKFLOWS
 from .measuring import Stopwatch
 from .racing import report_races, subjects
 from .scale import report_scale
 
-PARTS = ("algorithms", "races", "variants", "scale")
+LISTS = {"algorithms": ALGORITHMS, "variants": VARIANTS, "workflows": WORKFLOWS}
+PARTS = ("algorithms", "races", "variants", "workflows", "scale")
 
 
 def _options() -> argparse.Namespace:
@@ -51,8 +53,8 @@ def main() -> None:
     print(f"# Benchmarks\n\nTimes are {'processor' if options.cpu else 'wall-clock'} seconds.")
     with tempfile.TemporaryDirectory() as scratch:
         root = options.inputs.resolve() if options.inputs else Path(scratch)
-        for part, is_variant in (("algorithms", False), ("variants", True)):
-            chosen = [job for job in jobs if bool(job.variant) == is_variant]
+        for part, members in LISTS.items():
+            chosen = [job for job in jobs if job in members]
             if part in parts and chosen:
                 report_growth(part.capitalize(), chosen, root, watch, options.quick)
         chosen_races = [name for name in subjects() if not options.only or name in options.only]

@@ -29,10 +29,12 @@ PLOTS = Unit("plots", 2, 50)
 STATION_ROWS = Unit("features", 100, 100)  # where each station costs a figure
 FIXED = Unit("", ROWS.tiny, ROWS.small)  # the work does not depend on a size
 
+WANTED = object()  # the value of an optional output that only this job's inputs allow
+
 
 @dataclass(frozen=True)
 class Job:
-    """`values` may hold `Input`s, alone or in lists. Outputs are added by `parameters`.
+    """`values` may hold `Input`s, alone or in lists. `outputs` says where the results go.
 
     An algorithm's plain job has no `variant`, and fills in no more than it must.
     """
@@ -50,6 +52,12 @@ class Job:
     def algorithm(self) -> QgsProcessingAlgorithm:
         return QgsApplication.processingRegistry().algorithmById(f"lithoscope:{self.key}")
 
+    @property
+    def files(self) -> dict[str, str]:
+        """The extension of each parameter that is a file, a list of files or a folder."""
+        firsts = {n: v[0] if isinstance(v, list) else v for n, v in self.values.items()}
+        return {n: Path(v.name).suffix for n, v in firsts.items() if isinstance(v, Input)}
+
     def inputs(self, inputs: Inputs) -> dict[str, Any]:
         """The values, with paths for the `Input`s. A folder in a list stands for its files."""
 
@@ -61,18 +69,17 @@ class Job:
                 return [str(path) for item in value for path in paths(item)]
             return str(inputs[value]) if isinstance(value, Input) else value
 
-        return {name: made(value) for name, value in self.values.items()}
+        return {name: made(value) for name, value in self.values.items() if value is not WANTED}
 
     def outputs(self, folder: Path, every: bool = False) -> dict[str, str]:
-        """A path for `every` output, or for those that the dialog makes unless told otherwise."""
-        optional = Qgis.ProcessingParameterFlag.Optional
-        return {
-            output.name(): str(folder / f"{output.name()}.{output.defaultFileExtension()}").strip(
-                "."
-            )
-            for output in self.algorithm.destinationParameterDefinitions()
-            if every or output.createByDefault() or not output.flags() & optional
-        }
+        """A path for `every` output, or for those `WANTED` and those that the dialog would make."""
+        paths = {}
+        for output in self.algorithm.destinationParameterDefinitions():
+            name, extension = output.name(), output.defaultFileExtension()
+            is_required = not output.flags() & Qgis.ProcessingParameterFlag.Optional
+            if every or is_required or output.createByDefault() or name in self.values:
+                paths[name] = str(folder / f"{name}.{extension}".removesuffix("."))
+        return paths
 
 
 def job(key: str, unit: Unit, variant: str = "", /, **values: Any) -> Job:
@@ -82,11 +89,12 @@ def job(key: str, unit: Unit, variant: str = "", /, **values: Any) -> Job:
 _STACK, _MAP = {"INPUT": rock.stack}, {"INPUT": rock.minerals}
 _JOINTS = {"INPUT": field.joints}
 _RATED = {"INPUT": rock.minerals, "CONFIDENCE": rock.confidence}
+_RERATED = {**_RATED, "OUTPUT_CONFIDENCE": WANTED}
 _GARNET = {"INPUT": rock.stack, "PARENT_MAP": rock.minerals, "PHASES": "Grt", "MASK": rock.mask}
 _PHASE = {"INPUT": rock.stack, "MINERAL_MAP": rock.minerals, "PHASES": "Grt"}
 _BOTH = {"STACKS": [rock.stack], "MINERAL_MAPS": [rock.minerals]}
 
-_PLAIN = [
+ALGORITHMS = [
     job("importorientations", FEATURES, INPUT=field.notebook),
     job("stereoplot", FEATURES, **_JOINTS),
     job("rosediagram", FEATURES, **_JOINTS),
@@ -145,7 +153,23 @@ _PLAIN = [
     job("sampledata", FIXED),
 ]
 
-_VARIANTS = [
+WORKFLOWS = [
+    job("stationstostereoplots", STATION_ROWS, measurements=field.stations, station="station"),
+    job("mapstomodes", PIXELS, folder=rock.text_maps),
+    job("areastomodes", PIXELS, stack=rock.stack, areas=rock.areas),
+    job(
+        "sampletosample",
+        PIXELS,
+        stacks=[rock.stack],
+        mineral_maps=[rock.minerals],
+        new_stack=rock.stack,
+    ),
+    job("mineralzoning", PIXELS, stack=rock.stack, mineral_map=rock.minerals, mineral="Grt"),
+    job("mortarhydraulicity", PIXELS, stack=rock.stack, areas=rock.areas, binder="Grt"),
+    job("grainfabric", PIXELS, mineral_map=rock.minerals),
+]
+
+VARIANTS = [
     job(
         "stereoplot", FEATURES, "contours", **_JOINTS, CONTOURS="Exponential Kamb", ANALYSES="Axial"
     ),
@@ -209,12 +233,12 @@ _VARIANTS = [
     job("importmineralmap", PIXELS, "raster", INPUT=rock.minerals, STACK=rock.stack),
     job("exportmineralmap", PIXELS, "confidence", **_RATED),
     job("modalabundance", PIXELS, "polygons", **_MAP, POLYGONS=rock.domains, BY_WEIGHT=True),
-    job("modefilter", PIXELS, "confidence", **_RATED, SIZE=9, SHAPE="Circle"),
+    job("modefilter", PIXELS, "confidence", **_RERATED, SIZE=9, SHAPE="Circle"),
     job(
         "refinephase",
         PIXELS,
         "areas",
-        **_RATED,
+        **_RERATED,
         PHASE="Qz",
         OPERATION="Erosion",
         AREAS=rock.domains,
@@ -223,8 +247,9 @@ _VARIANTS = [
         job("refinephase", PIXELS, operation, **_MAP, PHASE="Qz", OPERATION=operation)
         for operation in ("Erosion + Reconstruction", "Fill holes", "Remove small grains")
     ),
-    job("editpixels", PIXELS, "similar", **_RATED, AREAS=rock.areas, STACK=rock.stack),
-    job("editclasses", PIXELS, "confidence", **_RATED, CHANGES=["Kfs", "Pl", ""]),
+    job("editpixels", PIXELS, "similar", **_RERATED, AREAS=rock.areas, STACK=rock.stack),
+    job("editclasses", PIXELS, "confidence", **_RERATED, CHANGES=["Kfs", "Pl", ""]),
+    job("mergesubphases", PIXELS, "confidence", **_RERATED, SUBPHASES=[rock.zones]),
     job("extractgrains", PIXELS, "split", **_MAP, SPLIT=True, STACK=rock.stack),
     job("phasestatistics", PIXELS, "areas", **_STACK, AREAS=rock.domains),
     job("profile", PIXELS, "one phase", **_PHASE, LINES=rock.traverse, WIDTH=5),
@@ -247,4 +272,4 @@ _VARIANTS = [
     ),
 ]
 
-JOBS = _PLAIN + _VARIANTS
+JOBS = ALGORITHMS + VARIANTS + WORKFLOWS
