@@ -16,8 +16,8 @@ from ..rasters.tiles import tiles_of
 from .found import FoundMap
 from .images import read_image
 from .instruments import read_text_maps
-from .matrices import NotAMap
-from .names import names_in, unit_in
+from .matrices import DamagedMap, NotAMap
+from .names import name_in, names_in, unit_in
 
 TEXT = (".txt", ".csv", ".tsv", ".asc", ".dat", ".gz")
 LOSSLESS = (".tif", ".tiff", ".png", ".bmp", ".gif", ".grd", ".img", ".vrt")
@@ -101,13 +101,15 @@ def choose_maps(
 def _read_or_pass_over(
     path: Path, guess: str, is_asked_for: bool, scratch: Path, progress: Progress
 ) -> list[FoundMap]:
-    """A file that is named after an element must be read: a stack without it would mislead."""
+    """A file that is known to hold an element must be read: a stack without it would mislead."""
     if path.suffix.lower() == ".cnd" or path.name.lower().endswith(".aux.xml"):
         return []
     try:
         if _RESULT.search(_stem(path)) and not (guess or is_asked_for):
             raise NotAMap(f"{path.name} is not named like a measured map.")
         return _read(path, scratch)
+    except DamagedMap:
+        raise
     except InputError as error:
         is_plainly_a_map = name_key(_stem(path)) == name_key(guess) and path.suffix.lower() in TEXT
         is_other = isinstance(error, NotAMap)
@@ -119,7 +121,7 @@ def _read_or_pass_over(
 
 def _name(found: FoundMap, guess: str) -> tuple[str, bool]:
     """A map's name, and whether it is that of an element, an oxide or a signal."""
-    stated = names_in([found.label])[0]
+    stated = name_in(found.label)
     if found.part:
         return stated or found.label or f"{_stem(found.path)} {found.part}", bool(found.label)
     return stated or guess or found.label or _stem(found.path), bool(stated or guess)

@@ -13,10 +13,11 @@ from ..files.text import read_text
 from ..rasters.grid import THIN_SECTION_CRS, Grid
 from .found import FoundMap, set_aside
 from .images import read_image
-from .matrices import NotAMap, parse_matrix
+from .matrices import DamagedMap, NotAMap, parse_matrix, parse_numbers
 
 MAX_TEXT_BYTES = 2**30
 _SURFER_BLANK = 1.7e38
+_CAMECA_IMAGE = re.compile(r'^[ \t"]*Image[ \t]*:[\t,;]*([^\n,;"]*)', re.IGNORECASE | re.MULTILINE)
 
 
 def read_text_maps(path: Path, scratch: Path) -> list[FoundMap]:
@@ -28,11 +29,17 @@ def read_text_maps(path: Path, scratch: Path) -> list[FoundMap]:
         return read_image(path)
     if start := re.match(r'\s*(\d+)\s+(\d+)\s+\d+\s+\d+\s+("?NK\b.*)\n', text, re.IGNORECASE):
         return _read_calcimage(path, start, text[start.end() :], scratch)
-    matrix = parse_matrix(text, path.name)
+    label, size = _jeol_conditions(path)
+    if not label and (image := _CAMECA_IMAGE.search(text, 0, 2**16)):
+        label = image[1].strip()
+    try:
+        matrix = parse_matrix(text, path.name)
+    except InputError as error:
+        if label and not isinstance(error, NotAMap):
+            raise DamagedMap(str(error)) from error
+        raise
     if matrix.has_column_names and matrix.values.shape[1] < 50 and not matrix.header:
         raise NotAMap(f"{path.name} is a table with named columns.")
-    label, size = _jeol_conditions(path)
-    label = label or matrix.header.get("image", "")
     size = size or _sizes(matrix.header.get("step size", ""))
     height, width = matrix.values.shape
     grid = Grid.thin_section(width, height, size[0], size[-1]) if size else Grid(width, height)
@@ -77,7 +84,7 @@ def _read_calcimage(path: Path, start: re.Match[str], body: str, scratch: Path) 
     """A pixel per line. Stage X runs to the right and Y upwards, as in the Surfer grids."""
     width, height = int(start[1]), int(start[2])
     names = [name for cell in start[3].split("\t") if (name := cell.strip(' "'))]
-    table = parse_matrix(body, path.name).values
+    table = parse_numbers(body, path.name)
     if table.shape != (width * height, len(names)) or len(names) < 7 or min(width, height) < 2:
         raise InputError(
             f"{path.name} does not hold the {width} x {height} pixels of {len(names)} fields that "

@@ -13,11 +13,17 @@ from ..files.layout import SPACES, find_separator
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#)|##+ ")  # but not a spreadsheet's #N/A or #DIV/0!
+_WORD = re.compile(r"(?<![^,]) *(?!nan|inf)[^\W\d]", re.I)
+_CORNER = re.compile(r"^[^\d,]+(?=,(0,1|1,2),)")  # a label such as Y/X, before column numbers
 _BLANK = ' \t;,|"\xa0\x1a'
 
 
 class NotAMap(InputError):
     """The file is something else, as opposed to a damaged map."""
+
+
+class DamagedMap(InputError):
+    """The file says which element it holds, but cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -29,43 +35,61 @@ class Matrix:
 
 def parse_matrix(text: str, name: str) -> Matrix:
     """Values as float64, with NaN for empty cells. Row and column numbers are taken off."""
+    above, rows = _header_and_rows(text, name)
+    if _may_be_thousands([line for _, line in rows[:: len(rows) // 20 + 1]]):
+        raise InputError(
+            f"In {name}, numbers such as 1,234 or 1.234 could have decimals or a thousands "
+            "separator. Export it again without thousands separators."
+        )
+    header = {
+        key.strip().lower(): value.strip(_BLANK)
+        for key, colon, value in (line.partition(":") for line in above)
+        if colon
+    }
+    values = _without_numbering(_numbers(rows, name), header, name)
+    if min(values.shape) < 2:
+        raise NotAMap(f"{name} holds no matrix of numbers.")
+    return Matrix(values, header, bool(above) and len(_cells(above[-1])) == values.shape[1])
+
+
+def parse_numbers(text: str, name: str) -> np.ndarray:
+    """Every number of a file that a program wrote to a known layout, so nothing is guessed."""
+    return _numbers(_header_and_rows(text, name)[1], name)
+
+
+def _header_and_rows(text: str, name: str) -> tuple[list[str], list[tuple[int, str]]]:
+    """The lines above the numbers; and the rows, made `_plain`, with their line numbers."""
     numbered = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip(_BLANK)]
     middle = [line for _, line in numbered[len(numbered) // 2 :] if not _COMMENT.match(line)][-400:]
     if not middle:
         raise NotAMap(f"{name} is empty.")
     separator = find_separator(middle[:: len(middle) // 8 + 1])
 
-    def cells(line: str) -> list[str]:
-        return [word for cell in _plain(line, separator).split(",") if (word := cell.strip())]
-
-    def is_row(line: str) -> bool:
-        words = [] if ":" in line or _COMMENT.match(line) else cells(line)
+    def is_row(position: int) -> bool:
+        line = numbered[position][1]
+        words = [] if ":" in line or _COMMENT.match(line) else _cells(_plain(line, separator))
         return 2 * sum(bool(_NUMBER.fullmatch(word)) for word in words) > len(words) > 0
 
-    first = next((i for i, (_, line) in enumerate(numbered[:1000]) if is_row(line)), None)
+    first = next(filter(is_row, range(min(len(numbered), 1000))), None)
     if first is None:
         raise NotAMap(f"{name} holds no matrix of numbers.")
-    last = next(i for i in reversed(range(len(numbered))) if is_row(numbered[i][1]))
-    above = [line for _, line in numbered[:first]]
-    header = {
-        key.strip().lower(): value.strip(_BLANK)
-        for key, colon, value in (line.partition(":") for line in above)
-        if colon
-    }
-    rows = [(n, line) for n, line in numbered[first : last + 1] if not _COMMENT.match(line)]
-    values = _without_numbering(_numbers(rows, separator, name), header, name)
-    if min(values.shape) < 2:
-        raise NotAMap(f"{name} holds no matrix of numbers.")
-    return Matrix(values, header, bool(above) and len(cells(above[-1])) == values.shape[1])
+    last = next(filter(is_row, reversed(range(len(numbered)))))
+    body = numbered[first : last + 1]
+    rows = [(n, _plain(line, separator)) for n, line in body if not _COMMENT.match(line)]
+    sample = rows[:: len(rows) // 8 + 1]
+    if 2 * sum(bool(_WORD.search(line)) for _, line in sample) > len(sample):
+        raise NotAMap(f"{name} holds notes or a table, with words among its numbers.")
+    above = [line if ":" in line else _plain(line, separator) for _, line in numbered[:first]]
+    return above, rows
 
 
-def _numbers(rows: list[tuple[int, str]], separator: str, name: str) -> np.ndarray:
-    lines = [_plain(line, separator) for _, line in rows]
-    if _may_be_thousands(lines[:: len(lines) // 20 + 1]):
-        raise InputError(
-            f"In {name}, numbers such as 1,234 or 1.234 could have decimals or a thousands "
-            "separator. Export it again without thousands separators."
-        )
+def _cells(plain: str) -> list[str]:
+    return [word for cell in plain.split(",") if (word := cell.strip())]
+
+
+def _numbers(rows: list[tuple[int, str]], name: str) -> np.ndarray:
+    lines = [line for _, line in rows]
+    lines[0] = _CORNER.sub("", lines[0])
     # A separator that ends every line ends no cell.
     if all(line.endswith(",") for line in lines[1:]):
         lines = [line.removesuffix(",") for line in lines]

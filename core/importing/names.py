@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import periodictable
@@ -67,22 +68,26 @@ def _mentions(text: str) -> list[tuple[str, float]]:
     return mentions
 
 
-def names_in(texts: Sequence[str]) -> list[str]:
-    """The name in each of a set of file names; "" where there is none, or several equally sure.
+def name_in(text: str) -> str:
+    """The surest name in a text; "" if there is none, or several are equally sure."""
+    mentions = _mentions(text)
+    surest = max((sureness for _, sureness in mentions), default=0)
+    best = {name for name, sureness in mentions if sureness == surest}
+    return best.pop() if len(best) == 1 else ""
 
-    A first word that all share is the sample's: `B_Si` and `B_K` are silicon and potassium.
+
+def names_in(texts: Sequence[str]) -> list[str]:
+    """The name in each of a set of file names.
+
+    A word that most of them share is the sample's, if they still name several things without it:
+    `B_Si` and `B_K` are silicon and potassium.
     """
-    for _ in range(4):
-        speaking = {text for text in texts if _mentions(text)}
-        firsts = {match[0] if (match := re.match(r"[^\W_]+[\W_]+", t)) else "" for t in speaking}
-        shared = firsts.pop() if len(firsts) == 1 and len(speaking) > 1 else ""
-        remainders = {text.removeprefix(shared) for text in speaking}
-        if not shared or all(_MARKER.match(rest) or not _mentions(rest) for rest in remainders):
-            break
-        texts = [text.removeprefix(shared) for text in texts]
-    names = []
-    for mentions in map(_mentions, texts):
-        surest = max((sureness for _, sureness in mentions), default=0)
-        best = {name for name, sureness in mentions if sureness == surest}
-        names.append(best.pop() if len(best) == 1 else "")
-    return names
+    speaking = [text for text in dict.fromkeys(texts) if _mentions(text)]
+    words = Counter(word for text in speaking for word in dict.fromkeys(_WORD.findall(text)))
+    for word, count in words.items():
+        if 2 * count > len(speaking) and _meaning(word)[0]:
+            shared = re.compile(rf"(?<![^\W_]){word}(?![^\W_])")
+            rests = {text: shared.sub("", text, 1) for text in texts if shared.search(text)}
+            if len({*map(name_in, rests.values())} - {""}) > 1:
+                texts = [rests.get(text, text) for text in texts]
+    return [name_in(text) for text in texts]

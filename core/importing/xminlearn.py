@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import InputError
 from ..files.layout import SPACES, cells_of, find_separator
 from ..files.text import read_text
-from .matrices import parse_matrix
+from .matrices import parse_numbers
 
 ARCHIVES = (".mmp", ".rmp")
 
@@ -50,7 +50,7 @@ def read_word_matrix(path: Path) -> NamedPixels:
                 "The file is incomplete, or a name holds a space."
             )
     beside = path.with_stem(f"{path.stem}_probMap")
-    confidence = parse_matrix(read_text(beside), beside.name).values if beside.is_file() else None
+    confidence = parse_numbers(read_text(beside), beside.name) if beside.is_file() else None
     return NamedPixels(np.stack(rows), list(code_of), confidence)
 
 

@@ -60,6 +60,9 @@ def test_a_matrix_keeps_its_exact_values_however_it_was_saved(tmp_path, name):
         (["B_Si", "B_K", "B_P", "B_BSE"], "Si K P BSE"),
         (["Ca 12_Si", "Ca 12_Ca", "Ca 12_K"], "Si Ca K"),
         (["Fe Ka", "Fe La"], "Fe Fe"),
+        (["Mo_Si", "Mo_K", "Mo_Mo", "BSE", "Mo_overview"], "Si K Mo BSE "),
+        (["Si_area_B", "K_area_B", "S_area_B"], "Si K S"),
+        (["Si K", "K K", "O K", "Ba La"], "Si K O Ba"),
         (
             ["S15_2_al", "S15_2_FE", "SiK", "OK", "sio2", "FeO wt%", "Aluminium"],
             "Al Fe Si O SiO2 FeO Al",
@@ -79,6 +82,7 @@ def test_the_log_says_what_was_used_and_what_was_passed_over(tmp_path):
     (tmp_path / "Standards.txt").write_text(">1\n1 2 3 4\n")
     (tmp_path / "spots.csv").write_text("X,Y,SiO2,FeO\n" + text(PERCENTS, ","))
     (tmp_path / "notes.txt").write_text("Mapped on Monday")
+    (tmp_path / "sample B log.txt").write_text("spot 1 2\nspot 3 4\n")
     (tmp_path / "results.xlsx").write_bytes(b"PK")
     log = Log()
     stack = imported(tmp_path, PIXEL_SIZE=2.5, log=log)
@@ -92,6 +96,7 @@ def test_the_log_says_what_was_used_and_what_was_passed_over(tmp_path):
         "Standards.txt",
         "spots.csv",
         "notes.txt",
+        "sample B log.txt",
         "results.xlsx",
     ):
         assert f"Passed over: {name}" in log.text
@@ -154,14 +159,26 @@ def test_an_empty_cell_is_nodata_and_a_ramp_keeps_its_first_row():
     np.testing.assert_array_equal(parse_matrix(text(ramp), "a").values, ramp)
 
 
-@pytest.mark.parametrize("numbered", [False, True])
-def test_cameca(tmp_path, numbered):
-    header = "File : 12\nImage  : Ca Ka\nStep Number : 4\nLine Number : 3\nStep Size : 2.5\n\n"
-    body = "\t1\t2\t3\t4\n" + text(np.c_[1:4, COUNTS], "\t") if numbered else text(COUNTS, "\t")
-    (tmp_path / "scan_0003.txt").write_text(header + body)
+CAMECA = "File : 12\nImage  : Ca Ka\nStep Number : 4\nLine Number : 3\nStep Size : 2.5\n\n"
+
+
+@pytest.mark.parametrize("corner", [None, "", "\t", "0\t", "Y/X\t"])
+def test_cameca(tmp_path, corner):
+    numbered = f"{corner}1\t2\t3\t4\n" + text(np.c_[1:4, COUNTS], "\t")
+    body = text(COUNTS, "\t") if corner is None else numbered
+    (tmp_path / "scan_0003.txt").write_text(CAMECA + body)
     stack = imported(tmp_path)
     np.testing.assert_array_equal(values_of(stack)["Ca"], COUNTS)
     assert stack.grid.pixel_size == (0.0025, 0.0025)
+
+
+def test_a_cut_map_is_refused_when_only_its_header_or_conditions_name_it(tmp_path):
+    (tmp_path / "Si.txt").write_text(text(COUNTS))
+    (tmp_path / "data001.csv").write_text(CAMECA + text(COUNTS[:2], "\t"))
+    assert "its header says 4 x 3" in refusal("importmaps", FOLDER=tmp_path)
+    (tmp_path / "data001.csv").write_text(text(COUNTS, ",")[:-6])
+    (tmp_path / "data001.cnd").write_text("$XM_ELEM_NAME%0 Mg\n")
+    assert "line 3 has 2 values" in refusal("importmaps", FOLDER=tmp_path)
 
 
 @needs_data
@@ -176,16 +193,19 @@ def test_jeol_maps_are_named_by_their_condition_files(tmp_path):
     assert stack.grid.pixel_size == (0.0005, 0.0005)
 
 
-def test_calcimage_is_laid_out_by_its_stage_coordinates(tmp_path):
+@pytest.mark.parametrize("copies", [1, 6])
+def test_calcimage_is_laid_out_by_its_stage_coordinates(tmp_path, copies):
+    silica = np.tile(PERCENTS, (copies, copies))
+    height, width = silica.shape
     names = ["NK", "X", "Y", "NX", "NY", "NXY", "SiO2 WT%", "Total"]
-    lines = ["4\t3\t12\t8\t", "\t".join(f'"{name}"' for name in names) + "\t"]
-    for k, (row, column) in enumerate(np.ndindex(3, 4), 1):
+    lines = [f"{width}\t{height}\t{silica.size}\t8\t", "\t".join(f'"{n}"' for n in names) + "\t"]
+    for k, (row, column) in enumerate(np.ndindex(height, width), 1):
         cells = (k, 10 + 0.002 * column, 5 - 0.004 * row, column + 1, row + 1, k)
-        lines.append("\t".join(map(str, (*cells, PERCENTS[row, column], 100))) + "\t")
+        lines.append("\t".join(map(str, (*cells, silica[row, column], 100))) + "\t")
     (tmp_path / "Garnet_Oxide.DAT").write_text("\r\n".join(lines))
     stack = imported(tmp_path)
     assert [(band.name, band.unit) for band in stack.bands] == [("SiO2", "wt%"), ("Total", "")]
-    np.testing.assert_array_equal(values_of(stack)["SiO2"], PERCENTS)
+    np.testing.assert_array_equal(values_of(stack)["SiO2"], silica)
     assert stack.grid.pixel_size == pytest.approx((0.002, 0.004))
 
 
