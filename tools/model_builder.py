@@ -44,12 +44,13 @@ class Ask:
     help: str = ""
     required: bool = False
     advanced: bool = False
+    when_empty: str = ""  # an expression, which makes the input optional
 
     def source(self) -> Source:
         """Outside the dialog, QGIS gives a step nothing for an omitted input, not its default."""
-        if self.default is None:
+        if self.default is None and not self.when_empty:
             return Source.fromModelParameter(self.name)
-        default = QgsExpression.quotedValue(self.default)
+        default = self.when_empty or QgsExpression.quotedValue(self.default)
         return Source.fromExpression(f"coalesce(@{self.name}, {default})")
 
 
@@ -124,10 +125,11 @@ class Builder:
         parameter.setName(ask.name)
         parameter.setDescription(ask.label or original.description())
         parameter.setHelp(ask.help or original.help())
-        if ask.default is not None:
+        if ask.default is not None or ask.when_empty:
             parameter.setDefaultValue(ask.default)
         flags = parameter.flags() & ~flag.Advanced
         flags = flags & ~flag.Optional if ask.required else flags
+        flags = flags | flag.Optional if ask.when_empty else flags
         parameter.setFlags(flags | flag.Advanced if ask.advanced else flags)
         if isinstance(parameter, QgsProcessingParameterField):
             layer = siblings[parameter.parentLayerParameterName()]

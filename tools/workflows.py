@@ -80,7 +80,9 @@ def areas_to_modes(flow: Builder) -> None:
         SIZE=Ask(
             "filter_size",
             "Mode filter size",
-            help="An odd number of pixels. Grains under half as wide disappear; 1 keeps them all.",
+            help="An odd number of pixels; grains under half as wide disappear. Empty means 3, "
+            "but 1 (no filter) after Contextual, which leaves no speckle.",
+            when_empty="if(coalesce(@method, 'Contextual') = 'Contextual', 1, 3)",
         ),
         OUTPUT=Keep("Mineral map", "The class of each pixel, after filtering."),
         OUTPUT_CONFIDENCE=Keep("Confidence"),

@@ -1,5 +1,7 @@
 from .. import framework as ui
 
+_UNITS = {"From the names": "", "Counts": "counts", "Weight percent": "wt%"}
+
 
 def pixel_size(help: str) -> ui.Parameter[float | None]:
     return ui.number("Pixel size (µm)", minimum=0, help=help).optional()
@@ -33,6 +35,12 @@ class ImportMaps(ui.Algorithm):
         ["File, or name found", "Name to use"],
         help="Corrects a name, as in data001.csv, Si. The name - leaves a file out.",
     ).advanced()
+    UNIT = ui.choice(
+        "Unit of the elements and oxides",
+        list(_UNITS),
+        help="From the names: the unit that a file states, or else weight percent for an oxide "
+        "and counts for an element. Choose Weight percent for a quantified map named like Si.txt.",
+    ).advanced()
     RESAMPLE = ui.boolean(
         "Resample maps of different sizes",
         help="For one area at different resolutions. Each pixel takes the nearest value.",
@@ -52,7 +60,9 @@ class ImportMaps(ui.Algorithm):
             raise ui.InputError(f"{self.FOLDER} holds no files. Choose the folder with the maps.")
         paths = [*in_folder, *(self.FILES or [])]
         renames = {row[0]: row[1] for row in self.NAMES}
-        used = import_maps(paths, self.OUTPUT, progress, self.PIXEL_SIZE, renames, self.RESAMPLE)
+        used = import_maps(
+            paths, self.OUTPUT, progress, self.PIXEL_SIZE, renames, self.RESAMPLE, _UNITS[self.UNIT]
+        )
         for path, _ in used:
             self.protect(path)
         self.BANDS = ", ".join(band.name for _, band in used)

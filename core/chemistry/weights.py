@@ -14,7 +14,7 @@ from ..rasters.tiles import Tile, tiles_of
 
 _CURE = (
     "Convert counts with Calibrate maps. If the maps are already in weight percent, import them "
-    "again with wt% in the files' names."
+    "again with the advanced option Unit set to Weight percent."
 )
 _TILES_CHECKED = 8
 

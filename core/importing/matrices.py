@@ -13,7 +13,7 @@ from ..files.layout import SPACES, find_separator
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|[-+]?(nan|inf)", re.I | re.ASCII)
 _COMMENT = re.compile(r"#(?!N/A|[A-Z/0]+[!?]|#)|##+ ")  # but not a spreadsheet's #N/A or #DIV/0!
-_WORD = re.compile(r"(?<![^,]) *(?!nan|inf)[^\W\d]", re.I)
+_WORD = re.compile(r"(?<![^,]) *(?!nan?\b|inf)[^\W\d]", re.I)
 _CORNER = re.compile(r"^[^\d,]+(?=,(0,1|1,2),)")  # a label such as Y/X, before column numbers
 _BLANK = ' \t;,|"\xa0\x1a'
 

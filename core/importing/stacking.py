@@ -5,11 +5,13 @@ from __future__ import annotations
 import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError, listing
+from ..minerals.chemistry import parse_component
 from ..progress import Progress
 from ..rasters.grid import PIXEL_TRANSFORM, Grid
 from ..rasters.stack import Band
@@ -26,14 +28,20 @@ def import_maps(
     pixel_size: float | None = None,
     renames: Mapping[str, str] | None = None,
     resample: bool = False,
+    unit: str = "",
 ) -> list[tuple[Path, Band]]:
     """Write the maps among `paths` as a stack, in a type that holds every value exactly.
 
     `pixel_size` is in micrometres. With `resample`, maps of other sizes are taken to show the
-    same area, and each pixel takes the value of the nearest. Returns each band with its file.
+    same area, and each pixel takes the value of the nearest. `unit` overrules that of the elements
+    and oxides. Returns each band with its file.
     """
     with tempfile.TemporaryDirectory(dir=output.parent, ignore_cleanup_errors=True) as scratch:
         chosen = choose_maps(paths, renames or {}, Path(scratch), progress.part(0, 0.6))
+        if unit:
+            chosen = [
+                (f, replace(b, unit=unit) if parse_component(b.name) else b) for f, b in chosen
+            ]
         maps, bands = [found for found, _ in chosen], [band for _, band in chosen]
         grid = placed(_common_grid(maps, resample, pixel_size, progress), pixel_size, progress)
         for found, band in chosen:

@@ -82,6 +82,17 @@ def test_areas_give_a_map_that_the_filter_has_cleaned(tmp_path):
     assert (np.isnan(read_stack(clean["confidence"])["Confidence"]) == changed).all()
 
 
+def test_after_contextual_the_filter_runs_only_if_asked_for(tmp_path):
+    maps, truth = rock(grain=16)
+    areas, vein = squares_in(truth), np.s_[:, len(truth) // 2 + 3]
+    for values in maps.values():
+        values[vein] = values[truth == truth[0, 0]][: len(truth)]
+    inputs = {"stack": support.write_stack(tmp_path / "s.tif", maps), "areas": areas}
+    kept = read_minerals(run("areastomodes", **inputs)["mineral_map"])
+    filtered = read_minerals(run("areastomodes", **inputs, filter_size=3)["mineral_map"])
+    assert (kept[vein] == truth[0, 0]).mean() > 0.9 > (filtered[vein] == truth[0, 0]).mean()
+
+
 @needs_data
 def test_areas_on_a_real_sample_give_the_authors_modes(real):
     stack, _, names = real("CELL1b_3")

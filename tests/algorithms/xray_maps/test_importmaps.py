@@ -102,6 +102,12 @@ def test_the_log_says_what_was_used_and_what_was_passed_over(tmp_path):
         assert f"Passed over: {name}" in log.text
 
 
+def test_the_unit_can_be_stated_for_maps_whose_names_lack_it(tmp_path):
+    for name in ("BSE", "Si"):
+        (tmp_path / f"{name}.txt").write_text(text(COUNTS))
+    assert [band.unit for band in imported(tmp_path, UNIT="Weight percent").bands] == ["", "wt%"]
+
+
 def test_importing_again_into_the_same_folder_gives_the_same_stack(tmp_path):
     for name in ("Si", "Al"):
         (tmp_path / f"{name}.txt").write_text(text(COUNTS))
