@@ -11,6 +11,7 @@ import numpy as np
 from ..minerals.chemistry import Component, parse_component
 from .noise import Floats
 
+ROCK_FORMING = ("Si", "Ti", "Al", "Fe", "Mn", "Mg", "Ca", "Na", "K", "P", "S", "C", "O")
 _BACKSCATTER = re.compile(r"(bse|bsd|bei|compo?|cp|backscatter\w*)(?![a-z])", re.IGNORECASE)
 
 
@@ -33,12 +34,14 @@ class Signals:
 
 
 def find_signals(bands: Sequence[str]) -> Signals:
-    """Sorted by element, so that the order of a stack's bands changes nothing."""
+    """In the order of an analysis, so that the order of a stack's bands changes nothing."""
     found: dict[str, tuple[int, Component]] = {}
     for position, band in enumerate(bands):
         if component := parse_component(band):
             found.setdefault(component.element, (position, component))
-    ordered = [found[element] for element in sorted(found)]
+    ordered = [
+        found[e] for e in (*ROCK_FORMING, *sorted(found.keys() - ROCK_FORMING)) if e in found
+    ]
     return Signals(
         positions=tuple(position for position, _ in ordered),
         components=tuple(component for _, component in ordered),

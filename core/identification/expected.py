@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from ..minerals.chemistry import atomic_number, molar_mass, weight_fractions
 from ..minerals.library import EndMember, Mineral
+from .bands import ROCK_FORMING
 from .noise import Floats
 
 _DRAWS = 1500
 _FREQUENCY = {"abundant": 1, "accessory": 0.6, "common": 0.3, "uncommon": 0.07, "rare": 0.012}
-_ROCK_FORMING = ("Si", "Ti", "Al", "Fe", "Mn", "Mg", "Ca", "Na", "K", "P", "S", "O", "C")
 _SELDOM_MAPPED = ("H", "Li", "Be", "B", "C", "O")
 # (mapped element, element whose line falls on it): the most that 1 wt% may seem to add.
 _OVERLAPS = {
@@ -27,6 +27,7 @@ _OVERLAPS = {
     ("Ca", "K"): 0.15, ("Mn", "Fe"): 0.015, ("Co", "Fe"): 0.05,
 }  # fmt: skip
 _SILICATE_Z = 11.5
+_IMPURITY = 0.12  # weight % of any element that a natural mineral may hold beyond its formula
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def expect(minerals: Sequence[Mineral], elements: Sequence[str], absorbed: bool)
     heavier = np.where(z > 0, z / _SILICATE_Z - 1, -0.4)
     return Expected(
         minerals=tuple(mineral for mineral, _, _ in rows),
-        is_trace=np.isin(elements, _ROCK_FORMING, invert=True),
+        is_trace=np.isin(elements, ROCK_FORMING, invert=True),
         # People map the elements that they expect, so sulphides are unlikely without sulphur.
         frequencies=np.array([row[1] for row in rows]) / (1 + (unmapped / 0.15) ** 3),
         composition=composition,
@@ -123,7 +124,7 @@ def _moments(
     ends = table @ response
     z = float(whole @ [atomic_number(element) for element in present])
     unmapped = float(whole @ np.isin(present, [*elements, *_SELDOM_MAPPED], invert=True))
-    covariance = ends.T @ spread @ ends + np.diag(doubt**2)
+    covariance = ends.T @ spread @ ends + np.diag(doubt**2 + _IMPURITY**2)
     return whole @ select, whole @ response, covariance, z, unmapped
 
 

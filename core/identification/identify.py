@@ -74,6 +74,9 @@ def identify(
     values = np.where(valid[..., None], patches.values[..., :count], 0)
     values /= signals.factors.astype(np.float32)
 
+    if valid.any() and not np.ptp(values[valid], axis=0).any():
+        raise InputError(f"Every pixel of {stack.name} has the same values: it shows no minerals.")
+
     rng = np.random.default_rng(seed)
     with threadpool_limits(1, "blas"):  # the matrices are small, and sums keep their order
         interiors = find_interiors(values, valid, progress.part(0.4, 0.6))

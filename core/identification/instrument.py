@@ -77,11 +77,17 @@ def build_model(instrument: Instrument, expected: Expected, phases: Phases) -> M
     solid = trusted.sum(axis=1) >= min(float(trusted.sum(axis=1).max()), 3 * _level(phases))
     lowest, span = trusted[solid].min(axis=0), np.ptp(means, axis=0)
     # Stretching a map stretches its noise too, which gives the stretch away.
-    units = phases.noise if instrument.scale == "own" else np.ones(count)
-    level = units if instrument.is_calibrated else units * _level(phases, units)
+    scales = {
+        "calibrated": np.ones(count),
+        "shared": np.full(count, _level(phases)),
+        "own": phases.noise * _level(phases, phases.noise),
+    }
+    level = scales[instrument.scale]
     # The lowest value of an element that is in every phase is no background.
     background = np.clip(lowest, 0, 3 * level)
-    floor = _floor(span, level, expected.is_trace) + (0.08 * background) ** 2
+    # A reading must win by its names, not by allowing less in the bands that hold nothing.
+    coarsest = level if instrument.is_calibrated else np.maximum(scales["shared"], scales["own"])
+    floor = _floor(span, coarsest, expected.is_trace) + (0.08 * background) ** 2
     signal = expected.signal
     spread = expected.covariance + signal[:, :, None] * signal[:, None] * (
         _SCALE_ERROR**2 + instrument.error**2 * np.eye(count)
@@ -116,10 +122,16 @@ def _level(phases: Phases, units: Floats | float = 1.0) -> float:
     return max(float(np.average(totals, weights=np.sqrt(phases.shares))) / 55, 1e-9)
 
 
+def differences(phases: Phases) -> Floats:
+    """(phases, phases, bands), as shares of each band's range. A flat band has no differences."""
+    noise = 10 * np.sqrt(phases.variances.max(axis=0))
+    scale = np.ptp(phases.means, axis=0) + noise + 3 * _level(phases)
+    return (phases.means[:, None] - phases.means) / scale
+
+
 def _weights(phases: Phases) -> Floats:
     """Small phases count less, and the zones of one mineral share one vote."""
-    scale = np.ptp(phases.means, axis=0) + 10 * np.sqrt(phases.variances.max(axis=0)) + 1e-12
-    gaps = (((phases.means[:, None] - phases.means) / scale) ** 2).sum(axis=-1)
+    gaps = (differences(phases) ** 2).sum(axis=-1)
     size = np.clip(np.log10(phases.shares / 1e-5) / 3.5, 0.1, 1)
     return size**2 / (np.exp(-gaps / (2 * 0.15**2)) @ size)
 

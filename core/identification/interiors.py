@@ -10,9 +10,9 @@ from scipy import ndimage
 
 from ..errors import InputError
 from ..progress import Progress
-from .noise import Floats, Noise, measure_noise
+from .noise import Floats, Noise, allow_for_smoothing, measure_noise
 
-_NOISE_WINDOWS = 60_000
+_NOISE_PIXELS = 540_000
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,15 @@ class Interiors:
 
 def find_interiors(patches: Floats, valid: NDArray[np.bool_], progress: Progress) -> Interiors:
     """From patches (n, rows, columns, bands) that are zero where not `valid`."""
-    windows = _sample_windows(patches, valid)
-    if not np.ptp(windows, axis=(0, 1, 2)).any():
-        raise InputError("Every pixel has the same values, so there are no minerals to identify.")
+    windows = _sample_windows(patches, valid, 3)
+    if len(windows) < 25:
+        raise InputError(
+            "There are too few analysed pixels to identify minerals: an area of at least "
+            "7 x 7 pixels is needed. Check the stack's nodata value, and the mask."
+        )
     noise = measure_noise(windows)
+    if len(wide := _sample_windows(patches, valid, 9)):
+        noise = allow_for_smoothing(noise, wide)
     size = _window_size(noise.stabilise(windows.mean(axis=(1, 2)), 9))
     while size > 3 and not _whole(valid, size).any():
         size -= 2
@@ -80,15 +85,11 @@ def _whole(valid: NDArray[np.bool_], size: int) -> NDArray[np.bool_]:
     return ndimage.minimum_filter(valid, (1, size, size), mode="constant")
 
 
-def _sample_windows(patches: Floats, valid: NDArray[np.bool_]) -> Floats:
-    centres = np.flatnonzero(_whole(valid, 3))
-    if len(centres) < 25:
-        raise InputError(
-            "There are too few analysed pixels to identify minerals: an area of at least "
-            "7 x 7 pixels is needed. Check the stack's nodata value, and the mask."
-        )
-    centres = centres[:: 1 + len(centres) // _NOISE_WINDOWS]
-    offsets = np.add.outer(np.arange(-1, 2) * patches.shape[2], np.arange(-1, 2))
+def _sample_windows(patches: Floats, valid: NDArray[np.bool_], size: int) -> Floats:
+    centres = np.flatnonzero(_whole(valid, size))
+    centres = centres[:: 1 + len(centres) * size**2 // _NOISE_PIXELS]
+    reach = np.arange(size) - size // 2
+    offsets = np.add.outer(reach * patches.shape[2], reach)
     return patches.reshape(-1, patches.shape[-1])[centres[:, None, None] + offsets]
 
 

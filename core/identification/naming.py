@@ -12,7 +12,7 @@ from ..minerals.library import JOINT, Mineral
 from ..progress import Progress
 from .bands import Signals
 from .expected import Expected, expect
-from .instrument import INSTRUMENTS, build_model
+from .instrument import INSTRUMENTS, build_model, differences
 from .noise import Floats
 from .phases import Phases
 from .refine import UNKNOWN, Reading, refine
@@ -195,10 +195,10 @@ def _is_doubtful(reading: Reading, phase: int, chances: Floats, is_repeat: bool)
 
 def _join_unknowns(phases: Phases, unknown: list[int]) -> list[list[int]]:
     """Zones of one unknown mineral differ by little, beside the differences between minerals."""
-    scale = np.ptp(phases.means, axis=0) + 10 * np.sqrt(phases.variances.max(axis=0)) + 1e-12
+    apart = np.abs(differences(phases)).max(axis=-1)
     groups: list[list[int]] = []
     for phase in unknown:
-        gaps = [np.abs((phases.means[phase] - phases.means[g[0]]) / scale).max() for g in groups]
+        gaps = [apart[phase, group[0]] for group in groups]
         if gaps and min(gaps) < 0.2:
             groups[int(np.argmin(gaps))].append(phase)
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +59,21 @@ def measure_noise(windows: Floats) -> Noise:
     # A band with no noise and no contrast must not divide by zero.
     high = np.where(high > low, high, low + np.maximum(np.ptp(means, axis=0), 1e-6))
     return Noise(low, high, base, slope)
+
+
+def allow_for_smoothing(noise: Noise, windows: Floats) -> Noise:
+    """The same, for maps that may have been smoothed or enlarged, from 9 x 9 windows.
+
+    Neighbouring pixels then share their noise, and 3 x 3 means scatter more than they imply.
+    """
+    means = windows.reshape(len(windows), 3, 3, 3, 3, -1).mean(axis=(2, 4))
+    squares = np.einsum("nijb,ij->nb", means, _SECOND_DIFFERENCE) ** 2
+    ratios = 9 * squares / (noise.variance(means.mean(axis=(1, 2))) + 1e-30)
+    # 30% of χ²(1) lies below 0.148. The bands with the fewest boundaries give the lowest ratios.
+    factor = np.quantile(np.quantile(ratios, 0.3, axis=0), 0.25) / 0.148
+    if not 3 < factor < 1e5:
+        return noise
+    return replace(noise, base=noise.base * factor, slope=noise.slope * factor)
 
 
 def _variance_line(means: Floats, squares: Floats) -> tuple[float, float]:

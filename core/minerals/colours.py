@@ -14,6 +14,7 @@ _NUMBERED = (
     "#8a5a34", "#a6dc6a", "#26397f", "#b9b9b0", "#136b5e", "#a01d6b", "#f7c3a0", "#8a8a16",
     "#b4c4fa", "#e33fe0", "#5c5566", "#36f0a0", "#5430d9", "#c97a74", "#5e97a3", "#661a1a",
 )  # fmt: skip
+_STARTS = {"": 0, "cluster": 0, "class": 0, "unknown": _NUMBERED.index("#b9b9b0")}
 
 
 def colour_of(name: str) -> str:
@@ -34,7 +35,7 @@ def colour_of(name: str) -> str:
     if turn > 0:
         return _from_checksum(name)
     # Starting elsewhere for each stem keeps Grt 1 apart from Pl 1 and Unknown 1.
-    start = 0 if stem in ("", "cluster", "class") else zlib.crc32(stem.encode())
+    start = _STARTS.get(stem, zlib.crc32(stem.encode()))
     return _NUMBERED[(start + place) % len(_NUMBERED)]
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from lithoscope.core.identification import patches
 from lithoscope.core.minerals.chemistry import usual_oxide
@@ -114,6 +115,12 @@ def test_calibrated_and_stretched_maps_are_named_too(tmp_path, form):
     if form == "stretched":
         maps = {e: np.uint8(255 * (band - band.min()) / np.ptp(band)) for e, band in maps.items()}
     assert np.mean(identified(tmp_path, maps) == truth(section)) > 0.98
+
+
+def test_the_noise_of_smoothed_maps_makes_no_minerals(tmp_path):
+    section = synthetic_rock("greenschist", 0, 160, counts=1.5, grain=22)
+    maps = {e: gaussian_filter(section.maps[e].astype(np.float32), 1.2) for e in MAJOR_ELEMENTS}
+    assert share_right(identified(tmp_path, maps), truth(section)) > 0.95
 
 
 def test_a_sampled_stack_is_named_whatever_the_tiles_and_band_order(

@@ -39,7 +39,7 @@ def test_bands_that_are_not_elements_give_no_names():
 
 def test_the_first_band_of_each_element_is_used():
     signals = find_signals(["SiO2", "Topo", "BSE image", "FeO", "Fe2O3"])
-    assert (signals.elements, signals.positions, signals.backscatter) == (["Fe", "Si"], (3, 0), 2)
+    assert (signals.elements, signals.positions, signals.backscatter) == (["Si", "Fe"], (0, 3), 2)
 
 
 def test_albite_to_anorthite_trades_sodium_for_calcium():
