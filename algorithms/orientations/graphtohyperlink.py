@@ -50,15 +50,16 @@ class GraphToHyperlink(ui.Algorithm):
             progress.warn(f"Left out, as no position is recorded in them: {unplaced}. {why}")
 
         crs = QgsCoordinateReferenceSystem.fromWkt(next(iter(places.values())).crs)
-        folder, plots = plot_folder(self.OUTPUT, self._run.staging), []
+        folder, plots = plot_folder(self.OUTPUT.path, self._run.staging), []
+        final = self.final_path(folder) if self.OUTPUT.path else folder
         stems = file_names([path.stem for path in places])
         for stem, (path, place) in zip(stems, places.items(), strict=True):
             progress.check()
             copy = folder / f"{stem}{path.suffix}"
-            if not (self.OUTPUT.path and self.final_path(copy) == path.resolve()):
+            if final / copy.name != path.resolve():
                 shutil.copyfile(path, copy)
             plots.append((copy, self._moved(place, crs, path.name)))
-        write_plot_layer(self.OUTPUT, plots, crs)
+        write_plot_layer(self.OUTPUT, plots, crs, final)
 
     def _moved(self, place: Place, crs: QgsCoordinateReferenceSystem, name: str) -> Place:
         own = QgsCoordinateReferenceSystem.fromWkt(place.crs)

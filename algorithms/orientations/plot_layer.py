@@ -32,25 +32,28 @@ if TYPE_CHECKING:
 _MARKER_WIDTH = 22  # millimetres
 
 
-def plot_folder(output: ui.TableOutput, staging: Staging) -> Path:
-    """Where to write the layer's plots: beside its file, so that they travel with it."""
-    if output.path is None:
+def plot_folder(beside: Path | None, staging: Staging) -> Path:
+    """Where to write a layer's plots: beside a file, so that they travel with it."""
+    if beside is None:
         folder = Path(QgsProcessingUtils.generateTempFilename("plots"))
     else:
-        folder = staging.folder(output.path.parent) / f"{output.path.stem}_plots"
+        folder = staging.folder(beside.parent) / f"{beside.stem}_plots"
     folder.mkdir(parents=True)
     return folder
 
 
 def write_plot_layer(
-    output: ui.TableOutput, plots: Sequence[tuple[Path, Place]], crs: QgsCoordinateReferenceSystem
+    output: ui.TableOutput,
+    plots: Sequence[tuple[Path, Place]],
+    crs: QgsCoordinateReferenceSystem,
+    final_folder: Path,
 ) -> None:
-    """A point for each plot. The plots are in `plot_folder`, and their places are in `crs`."""
+    """A point for each plot. The plots will be in `final_folder`, and their places are in `crs`."""
     import pandas as pd
     import shapely
 
     def link(path: Path) -> str:
-        return f"{path.parent.name}/{path.name}" if output.path else path.as_posix()
+        return f"{final_folder.name if output.path else final_folder.as_posix()}/{path.name}"
 
     rows, classes = [], []
     for path, place in plots:

@@ -96,7 +96,9 @@ class MakesPlots(ui.Algorithm):
 
         if groups:
             layer = self.STATIONS or self._stations_beside_plot(middle is not None)
-            folder, plots = plot_folder(layer, self._run.staging), []
+            # A layer in memory has no folder of its own, and its plots should last as the main one.
+            folder = plot_folder(layer.path or self.final_path(self.OUTPUT), self._run.staging)
+            plots = []
             table = [{"group": ""} | row for row in table]
             named = list(zip(groups.items(), file_names(list(groups)), strict=True))
             for (name, own), stem in progress.part(share, 1).over(named):
@@ -106,14 +108,14 @@ class MakesPlots(ui.Algorithm):
                 located, found = draw(own, path, titled, place(name, own), quiet)
                 table += [{"group": name} | row for row in found]
                 plots += [(path, located)] if located else []
-            where = self.final_path(folder) if layer.path else folder
+            where = self.final_path(folder)
             progress.info(f"The plots of the {len(groups):,} groups are in {where}.")
             if len(plots) < len(groups):
                 progress.warn(
                     f"{len(groups) - len(plots):,} groups have no geometry to map them by."
                 )
             if plots:
-                write_plot_layer(layer, plots, source.crs)
+                write_plot_layer(layer, plots, source.crs, where)
         elif self.STATIONS:
             progress.warn("Plots on the map were not made: choose a field or polygons to group by.")
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ...core.errors import listing
 from ...core.orientations.options import CONVENTIONS, RAKE_FORMS
 from .. import framework as ui
 from ..framework.tables import Style
@@ -81,6 +82,7 @@ class Survey:
     source: ui.Features
     table: pd.DataFrame
     reading: Reading
+    _left_out: list[pd.Series] = field(default_factory=list)
 
     @property
     def data(self) -> Orientations:
@@ -89,6 +91,27 @@ class Survey:
     def ids(self, data: Orientations | None = None) -> pd.Index:
         """The id of the feature that each measurement came from."""
         return self.table.index[(self.data if data is None else data).rows]
+
+    def leave_out(
+        self, lost: Orientations, lack: str, progress: ui.Progress, what: str = "measurements"
+    ) -> None:
+        """Report, and reject, measurements that were read but have no `lack`."""
+        import pandas as pd
+
+        if len(lost):
+            ids = self.ids(lost).unique()
+            self._left_out.append(pd.Series(f"there is no {lack}", ids, object))
+            progress.warn(
+                f"Left out {len(lost):,} {what} that have no {lack} (feature {listing(ids, 8)})."
+            )
+
+    def rejected(self) -> pd.Series:
+        """The first reason against each feature that was left out, by id."""
+        import pandas as pd
+
+        unread = self.reading.rejected
+        reasons = pd.concat([unread.set_axis(self.table.index[unread.index]), *self._left_out])
+        return reasons[~reasons.index.duplicated()]
 
     def write(
         self,
@@ -168,6 +191,7 @@ class ReadsOrientations(ui.Algorithm):
         table = source.table().rename_axis("feature")
         shown = table.drop(columns=list(hidden))
         reading = read_orientations(shown, choices, source.name, progress.part(0, 0))
-        reasons = reading.rejected.set_axis(table.index[reading.rejected.index])
-        write_rejected(vars(self).get("REJECTED"), source, reasons)
-        return Survey(source, table, reading)
+        survey, output = Survey(source, table, reading), vars(self).get("REJECTED")
+        # Last, since the algorithm may leave out more.
+        self._run.last_steps.append(lambda: write_rejected(output, source, survey.rejected()))
+        return survey

@@ -51,15 +51,17 @@ class AnglesBetween(ReadsOrientations):
 
         from ...core.structure.angles import apparent_dip, compare
 
-        survey = self.read_survey(progress)
-        first, second = self._pairs(survey, progress)
+        fields = [self.INPUT.field(f) for f in (self.SECOND_AZIMUTH, self.SECOND_DIP) if f]
+        own = [self.INPUT.field(f) for f in (self.AZIMUTH, self.DIP) if f]
+        survey = self.read_survey(progress, hidden=[f for f in fields if f not in own])
+        first, second = self._pairs(survey, fields, progress)
         if not len(first):
             raise ui.InputError(
                 f"No row of {self.INPUT.name} has two measurements to compare. Choose the fields "
                 "of the second, type a fixed one, or give the azimuth of a cross-section."
             )
-        if lost := len(survey.ids().unique()) - len(np.unique(first.rows)):
-            progress.warn(f"Left out {lost:,} rows that have no second measurement.")
+        alone = survey.data.take(~np.isin(survey.data.rows, first.rows))
+        survey.leave_out(alone, "second measurement", progress, "rows")
         result, columns = compare(first, second)
         extra = pd.DataFrame(columns).assign(old_azim=first.written_azimuth, old_dip=first.dip)
         extra["between"] = first.types + " and " + second.types
@@ -74,22 +76,21 @@ class AnglesBetween(ReadsOrientations):
         progress.info(f"The mean angle of the {len(first):,} pairs is {self.MEAN_ANGLE:.1f}°.")
         survey.write(self.OUTPUT, result, extra)
 
-    def _pairs(self, survey: Survey, progress: ui.Progress) -> tuple[Orientations, Orientations]:
+    def _pairs(
+        self, survey: Survey, fields: list[str], progress: ui.Progress
+    ) -> tuple[Orientations, Orientations]:
         import numpy as np
 
         from ...core.orientations.measurements import Orientations
         from ...core.structure.angles import pairs_in_rows
 
         data, written = survey.data, self.SECOND_CONVENTION
-        fields = [self.INPUT.field(f) for f in (self.SECOND_AZIMUTH, self.SECOND_DIP) if f]
         angles = common.both(self.FIXED_AZIMUTH, self.FIXED_DIP, "the fixed plane or line")
         if fields and angles:
             raise ui.InputError("Give the second as fields or as fixed angles, not as both.")
         if fields:
             name = f"the second fields of {self.INPUT.name}"
             second = common.read_fields(survey.table, fields, written, name, progress)
-            if any(pair.azimuth in fields for pair in survey.reading.columns.pairs):
-                data = self.read_survey(progress, hidden=fields).data
             data = data.take(np.isin(data.rows, second.rows))
             return data, second.take(np.searchsorted(second.rows, data.rows))
         if angles:

@@ -174,13 +174,15 @@ class AverageOrientations(ReadsOrientations):
         if traced:
             common.positions(source)
             data, xy = trace_pieces(source.geometries().to_numpy(), source.crs.isGeographic())
-            data = common.trace_survey(source, data, self.TYPE, progress).data
+            survey = common.trace_survey(source, data, self.TYPE, progress, self.WEIGHT)
         else:
-            data = self.read_survey(progress, self.WEIGHT).data
-            xy = common.positions(source)[data.rows]
-        usable = np.isfinite(xy).all(axis=1)
-        if not usable.all():
-            progress.warn(f"Left out {np.sum(~usable):,} measurements that have no geometry.")
+            survey = self.read_survey(progress, self.WEIGHT)
+            xy = common.positions(source)[survey.data.rows]
+        data, usable = survey.data, np.isfinite(xy).all(axis=1)
+        survey.leave_out(data.take(~usable), "geometry", progress)
+        if traced:
+            survey.leave_out(data.take(~(data.weights > 0)), "weight", progress, "pieces of trace")
+            usable &= data.weights > 0
         if self.STATISTIC == FOLD_AXIS and data.is_line.any():
             progress.info(
                 f"Left out {data.is_line.sum():,} lines: fold axes are found from planes."

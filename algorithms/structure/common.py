@@ -97,12 +97,17 @@ def read_fields(
 
 
 def trace_survey(
-    source: ui.Features, traces: Orientations, type_field: str | None, progress: ui.Progress
+    source: ui.Features,
+    traces: Orientations,
+    type_field: str | None,
+    progress: ui.Progress,
+    weight_field: str | None = None,
 ) -> Survey:
     """Directions that were taken from the geometry, as if they had been read from fields."""
     import numpy as np
     import pandas as pd
 
+    from ...core.files.tables import to_numbers
     from ...core.orientations.columns import Columns
     from ...core.orientations.reading import Reading, read_types
 
@@ -117,6 +122,9 @@ def trace_survey(
         progress.warn(f"Left out {len(table) - used:,} features that have no length.")
     types = read_types(table, field)[traces.rows]
     traces = replace(traces, types=np.where(types == "", traces.types, types))
+    if weight_field:
+        weights = to_numbers(table[source.field(weight_field)]).to_numpy()
+        traces = replace(traces, weights=traces.weights * weights[traces.rows])
     return Survey(source, table, Reading(traces, pd.Series(), Columns((), "", "", field, "", ())))
 
 

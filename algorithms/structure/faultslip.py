@@ -147,7 +147,6 @@ class FaultSlip(ReadsOrientations):
 
     def _read(self, progress: ui.Progress) -> tuple[Survey, Faults, Floats]:
         import numpy as np
-        import pandas as pd
 
         from ...core.errors import listing
         from ...core.structure.slip_reading import SlipChoices, find_slip, read_faults
@@ -173,14 +172,14 @@ class FaultSlip(ReadsOrientations):
         slipped = np.isfinite(off_plane)
         if not slipped.any():
             raise ui.InputError(f"No row of {source.name} has both a fault plane and its slip.")
-        bare = pd.Series("there is no slip line or rake", survey.ids(planes.take(~slipped)), object)
-        if len(bare):
-            progress.warn(
-                f"Left out {len(bare):,} planes with no slip (feature {listing(bare.index, 8)})."
-            )
+        survey.leave_out(planes.take(~slipped), "slip line or rake", progress, "planes")
         faults = faults.take(slipped)
         if unknown := np.sum(faults.has_line & ~faults.known):
-            progress.warn(f"{unknown:,} faults of unknown sense are kept out of the inversion.")
+            cure = " Choose a sense field, or set the Sense where none is given."
+            progress.warn(
+                f"{unknown:,} faults of unknown sense are kept out of the inversion."
+                + cure * (not faults.known.any())
+            )
         return survey, faults, off_plane[slipped]
 
     def _invert(

@@ -96,6 +96,7 @@ class RotateOrientations(ReadsOrientations):
     REJECTED = rejected_rows()
 
     def execute(self, progress: ui.Progress) -> None:
+        import numpy as np
         import pandas as pd
 
         from ...core.structure.rotation import heading, rotated
@@ -106,10 +107,8 @@ class RotateOrientations(ReadsOrientations):
             data, rotation = self._about_axis(operation, survey)
         else:
             data, rotation = self._restoring(operation, survey, progress)
-        if lost := listing(survey.ids().difference(survey.ids(data)), 8).removeprefix("none"):
-            lack = "bedding" if operation == OWN_BEDDING else "angle"
-            count = len(survey.data) - len(data)
-            progress.warn(f"Left out {count:,} measurements that have no {lack} (feature {lost}).")
+        lost = survey.data.take(~np.isin(survey.data.rows, data.rows))
+        survey.leave_out(lost, "bedding" if operation == OWN_BEDDING else "angle", progress)
         rotation = rotation.inv() if self.UNDO else rotation
         turned = rotation.apply(data.vectors)
         extra = pd.DataFrame({"old_azim": data.written_azimuth, "old_dip": data.dip})

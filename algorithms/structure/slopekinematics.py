@@ -178,11 +178,7 @@ class SlopeKinematics(ReadsOrientations):
                 f"No measurement of {self.INPUT.name} lies on {self.DEM.name}. Check the CRS of "
                 "both."
             )
-        if not on.all():
-            off = listing(survey.ids(data.take(~on)), 8)
-            progress.warn(
-                f"Left out {np.sum(~on):,} measurements where the DEM has no slope (feature {off})."
-            )
+        survey.leave_out(data.take(~on), "slope", progress)
         return data.take(on), Slope(direction, dip, *limits).take(on)
 
     def _friction(self, survey: Survey, data: Orientations) -> Floats | float:

@@ -67,3 +67,8 @@ def file_names(labels: list[str]) -> list[str]:
         taken.add(name.casefold())
         names.append(name)
     return names
+
+
+def natural_order(name: str) -> list[str]:
+    """A sort key that puts `ST2` before `st10`."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.lower())]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, listing
+from ..files.text import natural_order
 from ..minerals.chemistry import parse_component
 from ..progress import Progress
 from ..rasters.stack import COUNTS, WEIGHT_PERCENT, Band, name_key
@@ -33,9 +34,7 @@ def _stem(path: Path) -> str:
 
 
 def _natural(path: Path) -> list[str]:
-    return [
-        part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name.lower())
-    ]
+    return natural_order(path.name)
 
 
 def _read(path: Path, scratch: Path) -> list[FoundMap]:

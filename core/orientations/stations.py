@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import shapely
 
+from ..files.text import natural_order
 from .measurements import Indices, positions_by_label
 from .traces import Geometries
 from .vectors import Floats
@@ -37,13 +38,15 @@ def rows_in_polygons(xy: Floats, polygons: Geometries, names: Geometries) -> dic
 
 
 def members(groups: dict[str, Indices], rows: Indices) -> dict[str, Indices]:
-    """Groups of rows as groups of the measurements from them. `rows` is sorted; empty groups go."""
+    """Groups of rows as groups of the measurements from them, in the order of their names.
+
+    `rows` is sorted. Empty groups go.
+    """
     found = {}
-    for name, own in groups.items():
-        start = np.searchsorted(rows, own)
-        count = np.searchsorted(rows, own, "right") - start
+    for name in sorted(groups, key=natural_order):
+        start = np.searchsorted(rows, groups[name])
+        count = np.searchsorted(rows, groups[name], "right") - start
         if count.any():
-            found[name] = np.repeat(start + count - np.cumsum(count), count) + np.arange(
-                count.sum()
-            )
+            offsets = np.repeat(start + count - np.cumsum(count), count)
+            found[name] = offsets + np.arange(len(offsets))
     return found

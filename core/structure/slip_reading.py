@@ -45,6 +45,7 @@ class SlipChoices:
     sense_codes: str = ""
     usual_sense: str = ""
     tolerance: float = 20
+    rake_was_found: bool = False
 
     @property
     def fields(self) -> list[str]:
@@ -80,7 +81,8 @@ def find_slip(table: pd.DataFrame, given: SlipChoices) -> SlipChoices:
         if set(_OWN) <= set(table):
             return replace(given, trend=_OWN[0], plunge=_OWN[1], sense=given.sense or _OWN[2])
         trend, plunge = _line_fields(table)
-        given = replace(given, rake=_called(table, _RAKE), trend=trend, plunge=plunge)
+        rake = _called(table, _RAKE)
+        given = replace(given, rake=rake, trend=trend, plunge=plunge, rake_was_found=True)
     return replace(given, sense=given.sense or _called(table, _SENSE))
 
 
@@ -145,7 +147,8 @@ def _rake_form(cells: pd.Series, planes: Orientations, motions: Floats, slip: Sl
     signs = slip_signs(motions, planes.azimuth, planes.dip, slips)
     if np.any(signs < 0):
         return FROM_STRIKE
-    if np.any(signs > 0) and not np.isin(angles.values[signs > 0], (0, 90, 180)).all():
+    # The rake field is described as Aki and Richards's, so to choose it is to say so.
+    if slip.rake_was_found and not np.isin(angles.values[signs > 0], (0, 90, 180)).all():
         raise InputError(
             f"The rakes in '{slip.rake}' fit their senses both as Aki and Richards's and as angles "
             "down from the strike. Choose which under Rakes without a letter."

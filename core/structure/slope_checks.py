@@ -45,28 +45,34 @@ def check_slope(
         mode: np.column_stack([np.ones(n), *kinematics.inside(test(vectors, slope))])
         for mode, test in tests.items()
     }
-    tested = dict.fromkeys(tests, n)
+    tallies = {mode: count.sum(axis=0) for mode, count in counts.items()}
     if "wedge" not in tests:
-        counts["wedge"], groups = np.zeros((n, 3)), list(stations)
-        for number, own in enumerate(groups):
-            part = progress.part(number / len(groups), (number + 1) / len(groups))
-            pairs = kinematics.wedge_pairs(
-                vectors[own], weights[own], slope.take(own), least_angle, part
-            )
-            counts["wedge"][own] = pairs
+        groups = list(stations)
         if max(map(len, groups)) > kinematics.MOST_PAIRED:
             progress.warn(
                 f"With over {kinematics.MOST_PAIRED:,} planes, each is paired with a sample of the "
                 "others. The share of wedges is an estimate, and a rare wedge may be missed."
             )
-        tested["wedge"] = sum(len(own) * (len(own) - 1) // 2 for own in groups)
+
+        def pairs(weights: Floats) -> Floats:
+            found = np.zeros((n, 3))
+            for number, own in enumerate(groups):
+                part = progress.part(number / len(groups), (number + 1) / len(groups))
+                found[own] = kinematics.wedge_pairs(
+                    vectors[own], weights[own], slope.take(own), least_angle, part
+                )
+            return found
+
+        counts["wedge"] = pairs(weights)
+        unweighted = counts["wedge"] if np.all(weights == 1) else pairs(np.ones(n))
+        tallies["wedge"] = unweighted.sum(axis=0) / 2  # Each pair is met from both its planes.
 
     flags, rows = pd.DataFrame(index=range(n)), []
     for mode, count in counts.items():
         flags[mode], flags[f"{mode}_2"] = (count[:, 1:] > 0).astype(int).T
         whole, main, secondary = weights @ count
         shares = 100 * np.array([main, secondary]) / (whole or np.nan)
-        rows.append((MODES[mode], tested[mode], flags[mode].sum(), *shares))
+        rows.append((MODES[mode], *np.ceil(tallies[mode][:2]).astype(int), *shares))
     cut, main, _ = counts["wedge"].T
     flags["wedge_pct"] = 100 * main / np.where(cut > 0, cut, np.nan)
     failing = [flags[mode] == 1 for mode in counts]

@@ -113,3 +113,13 @@ def test_group_by_takes_a_polygon_layer_and_a_temporary_layer_links_to_real_file
     (row,) = read_layer(results["STATIONS"]).to_dict("records")
     assert (row["name"], row["n"]) == ("Polygon 1", 2)
     assert Path(row["plot"]).is_file()
+
+
+def test_the_plots_of_a_temporary_layer_are_kept_beside_the_main_plot(tmp_path):
+    source, plot = stations(("ST10", "ST2")), tmp_path / "net.png"
+    results = run(
+        "stereoplot", INPUT=source, GROUP_BY="site", DPI=40, OUTPUT=plot, STATIONS="memory:"
+    )
+    files = list(map(Path, read_layer(results["STATIONS"])["plot"]))
+    assert files == [tmp_path / "net_plots/ST2.png", tmp_path / "net_plots/ST10.png"]
+    assert all(file.is_file() for file in files)

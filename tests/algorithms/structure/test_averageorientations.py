@@ -147,3 +147,11 @@ def test_every_hamersley_bedding_is_in_one_cell(tmp_path):
     )
     assert read_layer(results["CELLS"]).n.sum() == 118
     assert "Dip_Angle" in (tmp_path / "means.qml").read_text()
+
+
+def test_a_weight_field_multiplies_the_length_of_traces():
+    lines = ["LINESTRING(1 1, 1 5)", "LINESTRING(2 2, 4 2)"]
+    source = layer({"throw": [1, 10]}, lines, "EPSG:32633")
+    for weight, trend in ((None, 0), ("throw", 90)):
+        results = run("averageorientations", INPUT=source, SIZE=10, WEIGHT=weight)
+        assert read_layer(results["OUTPUT"]).Azimuth.tolist() == pytest.approx([trend])

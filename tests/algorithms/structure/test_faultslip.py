@@ -186,3 +186,16 @@ def test_mele_has_the_axes_that_apsg_gives():
     table = read_layer(run("faultslip", INPUT=path, CONVENTION="DD")["OUTPUT"])
     assert len(table) == 94 and table.off_plane.max() < 0.1 and table.p_trend.notna().all()
     assert table[AXES].to_numpy(float)[1] == pytest.approx([108.39, 10.37, 201.73, 17.69], abs=0.01)
+
+
+@pytest.mark.parametrize("file", ["", "rejected.gpkg"])
+def test_planes_with_no_slip_join_the_rows_that_cannot_be_read(tmp_path, file):
+    source = layer({"strike": [0, 0, 0], "dip": [60, 60, 120], "rake": [-90, None, -90]})
+    results = run("faultslip", INPUT=source, REJECTED=tmp_path / file if file else "memory:")
+    reasons = read_layer(results["REJECTED"]).Rejected.tolist()
+    assert reasons == ["there is no slip line or rake", "dip is outside 0 to 90"]
+
+
+def test_a_chosen_rake_field_of_thrusts_is_aki_and_richards():
+    thrusts = {"strike": [0, 170], "dip": [30, 35], "rake": [70, 105], "Type": ["Thrust"] * 2}
+    assert faults(thrusts, RAKE="rake").s_rake.tolist() == pytest.approx([70, 105])

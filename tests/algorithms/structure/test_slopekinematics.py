@@ -109,3 +109,12 @@ def test_a_dem_in_another_crs_is_sampled_to_its_edge(tmp_path, tile_size):
 
 def test_a_slope_must_be_given():
     assert "or a DEM" in refusal("slopekinematics", INPUT=layer({"strike": [0], "dip": [9]}))
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+def test_the_summary_counts_wedges_as_pairs(weight):
+    # Only the first two meet in a line that slides. The last two are parallel, and never meet.
+    source = layer({"dip_dir": [45, 135, 270, 270], "dip": [60, 60, 10, 10], "w": [1, 2, 3, 4]})
+    results, _ = check(source, **FACE, WEIGHT=weight, SUMMARY="memory:")
+    wedges = read_layer(results["SUMMARY"]).iloc[-1]
+    assert (wedges.tested, wedges.flagged) == (5, 1)
