@@ -14,19 +14,19 @@ def assert_close(found, expected, tolerance):
     assert {name: found[name] for name in expected} == pytest.approx(expected, abs=tolerance)
 
 
-def test_the_olivine_worked_by_deer_howie_and_zussman():
-    analysis = {"SiO2": 34.96, "FeO": 36.77, "MnO": 0.52, "MgO": 27.04}
-    expected = {"Si": 0.989, "Fe2": 0.870, "Mn": 0.012, "Mg": 1.140}
+def test_an_olivine_worked_on_paper():
+    # 0.6 mol of SiO2 (60.08 g), 0.3 of FeO (71.84 g) and 0.9 of MgO (40.30 g) hold 2.4 of oxygen.
+    analysis = {"SiO2": 36.05, "FeO": 21.55, "MgO": 36.27}
+    expected = {"Si": 1, "Fe2": 0.5, "Mg": 1.5, "Fo": 0.75}
     assert_close(recalculated(analysis, RECIPES["Olivine"]), expected, 0.001)
 
 
-def test_the_hornblende_worked_by_deer_howie_and_zussman_with_its_measured_ferric_iron():
-    analysis = {"SiO2": 51.63, "Al2O3": 7.39, "Fe2O3": 2.50, "FeO": 5.30, "MnO": 0.17}
-    analysis |= {"MgO": 18.09, "CaO": 12.32, "Na2O": 0.61, "H2O": 2.31}
-    expected = {"Si": 7.196, "Al": 1.214, "Fe3": 0.263, "Fe2": 0.618, "Mn": 0.020}
-    expected |= {"Mg": 3.759, "Ca": 1.840, "Na": 0.165}
-    # Their basis is 24 (O, OH), of which 2.148 are OH.
-    assert_close(recalculated(analysis, on_oxygens(24 - 2.148 / 2)), expected, 0.002)
+def test_measured_ferric_iron_is_believed_and_water_is_passed_over():
+    # 0.12 mol of Ca2 Mg3 Fe²⁺ Fe³⁺ (Si7 Al) O22 (OH)2.
+    analysis = {"SiO2": 50.47, "Al2O3": 6.12, "Fe2O3": 9.58, "FeO": 8.62, "MgO": 14.51}
+    analysis |= {"CaO": 13.46, "H2O": 2.16}
+    expected = {"Si": 7, "Al": 1, "Fe3": 1, "Fe2": 1, "Mg": 3, "Ca": 2}
+    assert_close(recalculated(analysis, on_oxygens(23)), expected, 0.002)
 
 
 def test_a_fixed_share_of_ferric_iron_keeps_the_charges_balanced():
