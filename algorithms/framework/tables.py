@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 
 Style = Callable[[QgsVectorLayer], None]
 
+_BATCH = 4096
 _FIELD_TYPES = {
     "b": QMetaType.Type.Bool,
     "i": QMetaType.Type.LongLong,
@@ -58,8 +59,10 @@ def _fields_of(table: pd.DataFrame) -> list[QgsField]:
     return [QgsField(str(name), kind) for name, kind in zip(table.columns, kinds, strict=True)]
 
 
-def _rows_of(table: pd.DataFrame) -> list[list[Any]]:
-    return table.astype(object).where(table.notna(), None).to_numpy().tolist()
+def _rows_of(table: pd.DataFrame) -> Iterator[list[Any]]:
+    for start in range(0, len(table), _BATCH):
+        part = table.iloc[start : start + _BATCH]
+        yield from part.astype(object).where(part.notna(), None).to_numpy().tolist()
 
 
 class TableOutput:
@@ -127,19 +130,34 @@ class TableOutput:
     def extend(self, source: Features, columns: pd.DataFrame, style: Style | None = None) -> None:
         """Copy the features whose ids are in the index of `columns`, adding those columns.
 
-        A field of the source that has a new column's name, in any letter case, gives way to it.
+        An id that is listed twice is copied twice. A field of the source that has a new column's
+        name, in any letter case, gives way to it.
         """
+        import numpy as np
+
         new = {str(name).casefold() for name in columns.columns}
         kept = [i for i, name in enumerate(source.field_names) if name.casefold() not in new]
         fields = [source.source.fields().at(position) for position in kept]
+        for field in fields:
+            # A GeoPackage takes a field called fid for its key, which may not repeat.
+            if field.name().casefold() == "fid" and not columns.index.is_unique:
+                field.setName(f"{field.name()}_in")
+        order = np.argsort(columns.index.to_numpy(), kind="stable")
+        ids = columns.index.to_numpy()[order]
 
         def features() -> Iterator[QgsFeature]:
-            added = dict(zip(columns.index.tolist(), _rows_of(columns), strict=True))
-            for feature in source.each() if added else ():
-                if (row := added.get(feature.id())) is not None:
-                    old = feature.attributes()
-                    feature.setAttributes([old[position] for position in kept] + row)
-                    yield feature
+            originals = source.each()
+            while len(ids) and (batch := list(islice(originals, _BATCH))):
+                own = [feature.id() for feature in batch]
+                starts, stops = np.searchsorted(ids, own), np.searchsorted(ids, own, "right")
+                spans = list(map(range, starts.tolist(), stops.tolist()))
+                rows = _rows_of(columns.iloc[order[list(chain.from_iterable(spans))]])
+                for feature, span in zip(batch, spans, strict=True):
+                    old = feature.attributes() if span else []
+                    for _ in span:
+                        copy = QgsFeature(feature)
+                        copy.setAttributes([old[position] for position in kept] + next(rows))
+                        yield copy
 
         kind = source.source.wkbType()
         self._save(fields + _fields_of(columns), kind, source.crs, features(), style)
@@ -185,7 +203,7 @@ class TableOutput:
             run.last_steps.append(to_memory_or_database)
 
     def _fill(self, sink: QgsFeatureSink, features: Iterator[QgsFeature]) -> None:
-        while batch := list(islice(features, 4096)):
+        while batch := list(islice(features, _BATCH)):
             self._run.progress.check()
             if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
                 raise InputError(

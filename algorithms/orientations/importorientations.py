@@ -41,6 +41,9 @@ class ImportOrientations(ui.Algorithm):
     TYPE = ui.text("Type column", help=reader.TYPE_HELP).advanced()
     X = ui.text("X column", help="If empty: Longitude, Easting or X.").advanced()
     Y = ui.text("Y column", help="If empty: Latitude, Northing or Y.").advanced()
+    SHEETS = ui.names(
+        "Sheets", help="Of a spreadsheet. If empty, every sheet that holds measurements."
+    ).advanced()
     LINE_TYPES = reader.line_types()
     RAKE_FORM = reader.rake_form()
     OUTPUT = ui.table_output(
@@ -54,11 +57,8 @@ class ImportOrientations(ui.Algorithm):
         import shapely
 
         from ...core.orientations.columns import Choices
-        from ...core.orientations.reading import read_orientations
-        from ...core.orientations.standard import added_fields, with_fields
-        from ...core.orientations.survey_files import coordinates, read_survey, with_numbers
+        from ...core.orientations.survey_files import import_file, with_numbers
 
-        name, table = self.INPUT.name, read_survey(self.INPUT, progress)
         choices = Choices(
             azimuth=self.AZIMUTH,
             dip=self.DIP,
@@ -67,29 +67,23 @@ class ImportOrientations(ui.Algorithm):
             line_types=tuple(self.LINE_TYPES),
             rakes=self.RAKE_FORM or "",
         )
-        reading = read_orientations(table, choices, name, progress.part(0, 0.3))
-        added = added_fields(table, reading, reading.data)
-        features = with_fields(with_numbers(table), added)
-
-        if located := coordinates(table, self.X, self.Y, name):
-            xy, in_degrees = located
-            crs = self.CRS or QgsCoordinateReferenceSystem("EPSG:4326" if in_degrees else "")
-            xy = xy[reading.data.rows]
-            if crs.isGeographic() and np.any(np.abs(xy) > (360, 90)):
-                raise ui.InputError(f"The coordinates in {name} are not degrees. Choose their CRS.")
+        found = import_file(self.INPUT, self.SHEETS, choices, (self.X, self.Y), progress)
+        features, placed = with_numbers(found.features), np.isfinite(found.xy).all(axis=1)
+        if placed.any() or self.X:
+            crs = self.CRS or QgsCoordinateReferenceSystem("EPSG:4326" if found.in_degrees else "")
+            if crs.isGeographic() and np.any(np.abs(found.xy) > (360, 90)):
+                raise ui.InputError(
+                    f"The coordinates in {self.INPUT.name} are not degrees. Choose their CRS."
+                )
             if not crs.isValid():
                 progress.warn("The coordinates have no CRS. Choose one to place them on a map.")
-            placed = np.isfinite(xy).all(axis=1)
             if not placed.all():
                 progress.warn(
                     f"{np.sum(~placed):,} measurements have no coordinates, and no point."
                 )
-            points = np.where(placed, shapely.points(xy), None)
+            points = np.where(placed, shapely.points(found.xy), None)
             self.OUTPUT.write(features, points, crs, attitude_style(), Qgis.WkbType.Point)
         else:
             self.OUTPUT.write(features)
-
         if self.REJECTED:
-            bad = table.index[reading.rejected.index]
-            why = reading.rejected.set_axis(bad).to_frame("Rejected").assign(File_line=bad)
-            self.REJECTED.write(with_fields(table, why))
+            self.REJECTED.write(found.rejected)

@@ -124,16 +124,10 @@ class Survey:
 
         `data` may be a part of the survey's own, or a rotated copy. `extra` has a row for each.
         """
-        from ...core.orientations.standard import added_fields, with_fields
+        from ...core.orientations.standard import added_fields
 
         added = added_fields(self.table, self.reading, self.data if data is None else data, extra)
-        style = style or attitude_style()
-        if added.index.is_unique:
-            output.extend(self.source, added, style)
-            return
-        spatial = self.source.dimension is not None
-        shapes = self.source.geometries().loc[added.index].to_numpy() if spatial else None
-        output.write(with_fields(self.table, added), shapes, self.source.crs, style)
+        output.extend(self.source, added, style or attitude_style())
 
 
 class ReadsOrientations(ui.Algorithm):

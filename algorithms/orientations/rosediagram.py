@@ -34,7 +34,8 @@ class RoseContent(ui.Algorithm):
     )
     AZIMUTH = ui.field(
         "Azimuth field",
-        help="If empty: a field called Azimuth, Strike, Trend or Dip_dir; or else the geometry.",
+        help="Drawn as it is written. If empty: a field such as Azimuth, Strike or Trend, with "
+        "planes shown by their strike in an axial rose; or else the geometry.",
     ).optional()
     FROM_GEOMETRY = ui.boolean(
         "Measure the geometry", help="Measures lines or polygons even if a field holds azimuths."
@@ -153,18 +154,15 @@ class RoseDiagram(MakesPlots, RoseContent):
 
         source = self.INPUT
         table = source.table().rename_axis("feature")
-        column = "" if self.FROM_GEOMETRY else self.AZIMUTH or find_azimuth(table)
+        if self.FROM_GEOMETRY and source.dimension not in (1, 2):
+            raise ui.InputError(f"{source.name} has no lines or polygons to measure.")
         outlines = None
-        if len(table) and not column:
-            if source.dimension not in (1, 2):
-                raise ui.InputError(
-                    f"{source.name} has no lines or polygons to measure. Choose the field that "
-                    f"holds azimuths from: {listing(table, 30)}."
-                )
+        has_field = self.AZIMUTH or find_azimuth(table)
+        if source.dimension in (1, 2) and (self.FROM_GEOMETRY or not has_field):
             shapes = source.geometries().to_numpy()
             outlines = Outlines(shapes, source.dimension == 1, source.crs.isGeographic())
         choices = Choices(
-            azimuth=column,
+            azimuth=self.AZIMUTH or "",
             type_field=self.TYPE or "",
             weight_field=self.WEIGHT or "",
             by_type=self.LAYOUT != "Pooled",

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 
 SPACES = " "
 
-# A cell that starts as a number does: 12, -0,5, 61S, 120/35, N30E, N30E/45SE.
-_MEASUREMENT = re.compile(r"\s*([-+−]?[.,]?\d|[NS]\s*\d+[^a-z]*[EW](\s*$|[\s/]+\d))", re.IGNORECASE)
+# A cell that starts as a number does: 12, -0,5, 61S, 120/35, N30E, N30E/45SE, N120, E-W.
+_MEASUREMENT = re.compile(
+    r"\s*([-+−]?[.,]?\d|([NS]\s*\d+[^a-z]*[EW]|N\d{3}°?|N-S|E-W)(\s*$|[\s/]+\d))", re.IGNORECASE
+)
 _UNIT = re.compile(r"|[(\[].*[)\]]|deg(rees)?|°|(wt ?)?%")
 _DECIMAL_COMMA = re.compile(r"[^,]*\d,\d[^,]*")
 

@@ -8,7 +8,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +35,8 @@ def read_table(
     in the narrowest type that holds them.
     """
     if path.suffix.lower() in SPREADSHEETS:
-        return parse_table(_spreadsheet_text(path), path.name, text_columns, "\t", progress)
+        first = next(iter(read_sheets(path).values()), "")
+        return parse_table(first, path.name, text_columns, "\t", progress)
     return parse_table(read_text(path), path.name, text_columns, None, progress)
 
 
@@ -169,26 +169,27 @@ def _distinct(names: Iterable[str]) -> list[str]:
     return distinct
 
 
-def _spreadsheet_text(path: Path) -> str:
-    """The first sheet that holds anything, as tab-separated text."""
+def read_sheets(path: Path) -> dict[str, str]:
+    """Each sheet of a spreadsheet that holds anything, as tab-separated text for `parse_table`."""
     as_typed = {
         f"OGR_{driver}_{option}": value
         for driver in ("XLSX", "XLS", "ODS")
         for option, value in (("HEADERS", "DISABLE"), ("FIELD_TYPES", "STRING"))
     }
-    text = io.StringIO()
+    sheets = {}
     try:
         with gdal.ExceptionMgr(), gdal.config_options(as_typed):
             book = gdal.OpenEx(str(path), gdal.OF_VECTOR)
-            sheets = (book.GetLayer(index) for index in range(book.GetLayerCount()))
-            rows: Iterable[Any] = next((sheet for sheet in sheets if sheet.GetFeatureCount()), [])
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                [" ".join(row.GetFieldAsString(i).split()) for i in range(row.GetFieldCount())]
-                for row in rows
-            )
+            for sheet in map(book.GetLayer, range(book.GetLayerCount())):
+                text = io.StringIO()
+                csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                    [" ".join(row.GetFieldAsString(i).split()) for i in range(row.GetFieldCount())]
+                    for row in sheet
+                )
+                sheets[sheet.GetName()] = text.getvalue()
     except RuntimeError as error:
         raise InputError(f"{path.name} cannot be read as a spreadsheet: {error}") from error
-    return text.getvalue()
+    return {name: text for name, text in sheets.items() if text.strip()}
 
 
 def to_numbers(cells: pd.Series) -> pd.Series:

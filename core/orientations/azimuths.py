@@ -8,15 +8,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, listing
 from ..progress import Progress
 from .circular import Azimuths
+from .column_names import stated_convention
 from .columns import Choices, exact_names, find_azimuth, find_convention, find_type
-from .notation import convention_of, each_distinct, read_angles, split_pairs
+from .notation import convention_of, each_distinct, kind_of, names_a_line, read_angles, read_pairs
 from .reading import read_types, read_weights
 from .rejections import Rejections
 from .traces import Geometries, long_axes, segments
 from .vectors import Floats, wrap
+
+_SHOWN = {"RHR": "strikes", "DD": "dip directions", "TP": "trends"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,10 @@ def read_rose_data(
     name: str,
     progress: Progress,
 ) -> RoseData:
-    """The azimuths of `outlines`, or else those in the column `choices.azimuth`."""
+    """The azimuths of `outlines`, or of the column `choices.azimuth`, or else of one found by name.
+
+    Planes in a column that was found give an axial rose of strikes, however they were written.
+    """
     if not len(table):
         raise InputError(f"{name} has no rows to read. Check its selection and its filter.")
     choices = exact_names(table, choices, name)
@@ -54,11 +60,19 @@ def read_rose_data(
     weights = read_weights(table, choices.weight_field, rejections)
     rows, quantity = np.arange(len(table)), choices.weight_field
     if outlines is None:
-        progress.info(f"Azimuths are read from '{choices.azimuth}'.")
-        described = choices.azimuth == find_azimuth(table)
-        convention = find_convention(table, choices) if described else ""
-        degrees = _written(table, choices.azimuth, convention, rejections, progress)
-        quantity = quantity or "measurements"
+        column = choices.azimuth or find_azimuth(table, must=True)
+        if not column:
+            raise InputError(
+                f"{name} has no lines or polygons to measure. Choose the field that holds azimuths "
+                f"from: {listing(table, 30)}."
+            )
+        degrees, written = _written(table, column, rejections), _conventions(table, column, choices)
+        if "DD" in written and ("RHR" in written or (axial and not choices.azimuth)):
+            degrees = wrap(degrees - 90 * (written == "DD"))
+            written = np.where(written == "DD", "RHR", written)
+        shown = " and ".join(words for code, words in _SHOWN.items() if code in written)
+        progress.info(f"'{column}' is drawn as {shown or 'azimuths'}.")
+        quantity = quantity or shown or "measurements"
     elif outlines.are_lines:
         progress.info("Azimuths are measured along each segment, and weighted by its length.")
         degrees, lengths, rows = segments(outlines.shapes, outlines.geographic)
@@ -73,7 +87,8 @@ def read_rose_data(
     good = rejections.clear[rows]
     rejections.report(table.index, name, int(good.sum()), progress)
 
-    types = read_types(table, find_type(table, choices)[0] if choices.by_type else "")[rows[good]]
+    type_column, kind = find_type(table, choices) if choices.by_type else ("", "")
+    types = read_types(table, type_column or kind)[rows[good]]
     if np.any(types != ""):
         types[types == ""] = "No type"
     reasons = rejections.reasons
@@ -81,23 +96,24 @@ def read_rose_data(
     return RoseData(azimuths, types, quantity, reasons.set_axis(table.index[reasons.index]))
 
 
-def _written(
-    table: pd.DataFrame, column: str, convention: str, rejections: Rejections, progress: Progress
-) -> Floats:
-    """Each row's azimuth as written. Among strikes, dip directions are turned into strikes."""
+def _written(table: pd.DataFrame, column: str, rejections: Rejections) -> Floats:
+    """Each row's azimuth as written."""
     cells = table[column]
-    angles = read_angles(cells if cells.dtype.kind in "iuf" else split_pairs(cells)[0])
+    angles = read_angles(cells) if cells.dtype.kind in "iuf" else read_pairs(cells)[0]
     values = angles.values
     rejections.add(angles.missing, f"{column} is empty or unknown")
     rejections.add(np.isnan(values) | np.isfinite(angles.letters), f"{column} is not an azimuth")
     rejections.add((values < -360) | (values > 720), f"{column} is outside -360 to 720")
-    if convention:
-        written = each_distinct(table[convention], convention_of, "U3")
-        if "DD" in written and "RHR" in written:
-            progress.info(
-                "The rows mix strikes and dip directions, so all planes show their strike."
-            )
-            values = values - 90 * (written == "DD")
-        elif "DD" in written:
-            progress.info(f"The azimuths of the planes in '{column}' are dip directions.")
     return wrap(values)
+
+
+def _conventions(table: pd.DataFrame, column: str, choices: Choices) -> NDArray[np.str_]:
+    """What each row's azimuth is, as far as the table says: `RHR`, `DD`, `TP` or ""."""
+    if column == find_azimuth(table) and (field := find_convention(table, choices)):
+        return each_distinct(table[field], convention_of, "U3")
+    written = np.full(len(table), stated_convention(column), "U3")
+    type_column, kind = find_type(table, choices)
+    lines = each_distinct(table[kind], kind_of, "U1") == "L" if kind else False
+    if type_column:
+        lines |= each_distinct(table[type_column], names_a_line, bool)
+    return np.where(lines, "TP", written)

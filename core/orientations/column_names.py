@@ -26,7 +26,7 @@ CONVENTION_WORDS = "method|convention|format|notation"
 
 def bare_name(name: str) -> str:
     """A name without punctuation or units."""
-    bare = re.sub(r"(?i)\((?:[°º\d\s-]*|deg\w*)\)|[\W_](?:deg|degrees|rhr)\b", "", name)
+    bare = re.sub(r"(?i)\((?:[°º\d\s-]*|deg\w*)\)|[\W_](?:deg|degrees|rhr|val|value)\b", "", name)
     return re.sub(r"[\W_º]", "", bare)
 
 
@@ -51,3 +51,9 @@ def role_of(name: str) -> tuple[str, str]:
             if found := re.fullmatch(form.format(words), key, re.IGNORECASE):
                 return role, found[1] + found[2]
     return "", ""
+
+
+def stated_convention(column: str) -> str:
+    """`RHR`, `DD` or `TP` if a column's name says which its azimuths are, or else ""."""
+    name = bare_name(column).lower()
+    return next((code for code in ("DD", "TP", "RHR") if re.search(WORDS[code], name)), "")

@@ -13,11 +13,11 @@ from ..errors import InputError, listing
 from .column_names import (
     CONVENTION_WORDS,
     TYPE_WORDS,
-    WORDS,
     bare_name,
     called,
     is_unnamed,
     role_of,
+    stated_convention,
 )
 from .notation import BEARINGS, convention_of, each_distinct, is_pair, kind_of, read_angles
 
@@ -42,6 +42,7 @@ class Pair:
     """Two columns that hold attitudes, or one that holds both angles (then they are equal).
 
     `stated` is the convention that the names give, and `label` the rest of them, as in `S1_dip`.
+    `letters` is a column that says which way each dips, and `types` one such as `S1_type`.
     """
 
     azimuth: str
@@ -49,6 +50,7 @@ class Pair:
     stated: str = ""
     label: str = ""
     letters: str = ""
+    types: str = ""
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def _roles(table: pd.DataFrame) -> dict[str, dict[str, str]]:
     roles: dict[str, dict[str, str]] = {}
     for column in table:
         role, label = role_of(column)
-        if role and _share(table[column], lambda text: re.search(r"\d", text)) > 0:
+        if role and _share(table[column], lambda text: re.search(r"\d|N-S|E-W", text)) > 0:
             label = labels.setdefault(label.casefold(), label)
             roles.setdefault(label, {}).setdefault(role, column)
     # A lone `azimuth2` beside a lone `dip` belongs with it.
@@ -121,10 +123,7 @@ def _main_pairs(pairs: list[Pair]) -> list[Pair]:
 
 
 def _single_column(column: str) -> Pair:
-    found = (
-        code for code in ("DD", "TP", "RHR") if re.search(WORDS[code], bare_name(column).lower())
-    )
-    return Pair(column, column, next(found, ""))
+    return Pair(column, column, stated_convention(column))
 
 
 def _pairs_by_content(table: pd.DataFrame) -> list[Pair]:
@@ -166,7 +165,15 @@ def _chosen_pair(table: pd.DataFrame, choices: Choices, found: list[Pair]) -> li
 
 
 def _with_letters(table: pd.DataFrame, pair: Pair) -> Pair:
-    """The pair with its column of dip letters, which is named for them or follows the dip."""
+    """The pair with its column of dip letters, which is named for them or follows the dip.
+
+    Beside a strike, dip directions serve as letters: the strike may not keep the right-hand rule.
+    """
+    role, label = role_of(pair.azimuth)
+    if role == pair.stated == "RHR" and (column := _roles(table).get(label, {}).get("DD")):
+        apart = read_angles(table[column]).values - read_angles(table[pair.azimuth]).values
+        if np.sum(np.abs(apart % 180 - 90) < 10) > 0.8 * np.isfinite(apart).sum():
+            return replace(pair, letters=column)
     names = list(table)
     following = names[names.index(pair.dip) + 1 :][:1]
     named = [c for c in names if re.search("(?i)dip|quad|^dir|^dd$|side|letter", c)]
@@ -175,6 +182,13 @@ def _with_letters(table: pd.DataFrame, pair: Pair) -> Pair:
         if pair.stated != "TP" and not other and _holds_letters(table[column]):
             return replace(pair, letters=column)
     return pair
+
+
+def _with_types(table: pd.DataFrame, pair: Pair) -> Pair:
+    """The pair with the column of types that shares its label."""
+    own = rf"(?i){re.escape(pair.label)}.*type"
+    found = (column for column in table if pair.label and re.fullmatch(own, bare_name(column)))
+    return replace(pair, types=next(found, ""))
 
 
 def _holds_kinds(cells: pd.Series) -> bool:
@@ -197,12 +211,21 @@ def find_convention(table: pd.DataFrame, choices: Choices) -> str:
     return choices.convention_field or next(found, "")
 
 
-def find_azimuth(table: pd.DataFrame) -> str:
-    """The column for a rose diagram, or ""."""
-    plain = _roles(table).get("", {})
+def find_azimuth(table: pd.DataFrame, must: bool = False) -> str:
+    """The column for a rose diagram, or "".
+
+    If there `must` be one, a name such as `flow_dir`, or cells such as `120/35`, will do.
+    """
+    roles = _roles(table)
+    plain = roles.get("", {})
     if "azimuth" in plain and bare_name(plain["azimuth"]).isalpha():
         return plain["azimuth"]
-    return next((plain[role] for role in ("RHR", "TP", "DD", "azimuth") if role in plain), "")
+    order = ("RHR", "TP", "DD", "azimuth")
+    found = [plain[role] for role in order if role in plain][:1]
+    if must and not found:
+        found = [column for column in table if _share(table[column], is_pair) > 0.5]
+        found = found or [own[role] for own in roles.values() for role in order if role in own]
+    return found[0] if len(found) == 1 else ""
 
 
 def exact_names(table: pd.DataFrame, choices: Choices, name: str) -> Choices:
@@ -249,8 +272,10 @@ def find_columns(table: pd.DataFrame, choices: Choices, name: str) -> Columns:
         elif not type_column and column not in (kind, convention) and _holds_types(table[column]):
             type_column = column
     rake = rakes[0] if rakes and len(pairs) == 1 and not is_standard else ""
-    if not is_standard:
+    if not is_standard or pairs[0].azimuth != standard[0]:
         pairs = [_with_letters(table, pair) for pair in pairs]
+    if not choices.type_field:
+        pairs = [_with_types(table, pair) for pair in pairs]
     read = {pair.dip for pair in pairs}
     unread = [
         column for pair in named if pair.dip not in read for column in (pair.azimuth, pair.dip)

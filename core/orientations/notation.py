@@ -16,13 +16,16 @@ from .vectors import Floats
 _POINTS = "N NNE NE ENE E ESE SE SSE S SSW SW WSW W WNW NW NNW"
 BEARINGS = {point: 22.5 * index for index, point in enumerate(_POINTS.split())}
 _NOTHING = {"", "NA", "N/A", "NAN", "NULL", "NONE", "ND", "N.D.", "-", "--", "?"}
+_AXES = {"N-S": 0, "NS": 0, "E-W": 90, "EW": 90, "W-E": 90}
+_ATTITUDES = {"vertical": 90, "vert": 90, "horizontal": 0, "horiz": 0, "flat": 0}
 UNKNOWN = (-99, -999, -9999, 999, 9999)
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:E[-+]\d\d)?"
 _QUADRANT = re.compile(rf"([NS]) ?({_NUMBER}) ?([EW])")
 _LETTERED = re.compile(rf"(?:N ?(?=\d))?({_NUMBER}) ?([NESW]{{0,3}})")
 _PAIR = re.compile(
-    rf"([NS] ?{_NUMBER} ?[EW]|N?{_NUMBER})(?: ?[/\\;:] ?|, | |(?<=[EW]),)({_NUMBER} ?[NESW]{{0,3}})"
+    rf"([NS] ?{_NUMBER} ?[EW]|N?{_NUMBER}|N-?S|E-?W)"
+    rf"(?: ?[/\\;:] ?|, | |(?<=[EW]),)({_NUMBER} ?[NESW]{{0,3}})"
 )
 _CONVENTIONS = {
     "RHR": "RHR|RIGHTHANDRULE|STRIKE(DIP)?(RHR)?",
@@ -59,7 +62,7 @@ def _plain(text: str) -> str:
 
 
 def read_angles(cells: pd.Series, unknown: Sequence[int] = UNKNOWN) -> Angles:
-    """Numbers, or text such as `61S`, `40 se`, `12,5°` and `N30°E`."""
+    """Numbers, or text such as `61S`, `40 se`, `12,5°`, `N30°E` and `E-W`."""
     try:
         values = cells.to_numpy(float)
         letters, missing = np.full(len(cells), np.nan), np.isnan(values)
@@ -75,29 +78,51 @@ def _angle(cell: str) -> tuple[float, float, bool]:
     if quadrant := _QUADRANT.fullmatch(text):
         turn = float(quadrant[2].replace(",", ".")) * (1 if quadrant[3] == "E" else -1)
         return (turn if quadrant[1] == "N" else 180 - turn) % 360, np.nan, False
+    if text.replace(" ", "") in _AXES:
+        return _AXES[text.replace(" ", "")], np.nan, False
     if (number := _LETTERED.fullmatch(text)) and (not number[2] or number[2] in BEARINGS):
         return float(number[1].replace(",", ".")), BEARINGS.get(number[2], np.nan), False
     return np.nan, np.nan, text in _NOTHING
 
 
+def read_dips(cells: pd.Series) -> Angles:
+    """As `read_angles`, with the words `vertical` and `horizontal`."""
+    angles = read_angles(cells)
+    unread = np.isnan(angles.values) & ~angles.missing
+    angles.values[unread] = each_distinct(
+        cells[unread], lambda cell: _ATTITUDES.get(cell.casefold().rstrip("."), np.nan), float
+    )
+    return angles
+
+
 def read_bearings(cells: pd.Series) -> Floats:
-    """The bearings of compass letters that stand alone, such as `SE`."""
-    return each_distinct(cells, lambda cell: BEARINGS.get(cell.upper(), np.nan), float)
+    """The bearings of compass letters that stand alone, such as `SE`, or of numbers."""
+    letters = each_distinct(cells, lambda cell: BEARINGS.get(cell.upper(), np.nan), float)
+    return np.where(np.isnan(letters), read_angles(cells).values, letters)
 
 
 def is_pair(cell: str) -> bool:
     return _PAIR.fullmatch(_plain(cell)) is not None
 
 
-def split_pairs(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
-    """The two halves of `120/35`, `135 61S` or `N30E 45SE`. Other text stays whole, in both."""
+def read_pairs(cells: pd.Series) -> tuple[Angles, Angles]:
+    """The azimuths and dips in `120/35`, `135 61S` or `N30E 45SE`. Other text is read as both.
+
+    The dip comes first if the column's name says so, or if only the second angles pass 90.
+    """
 
     def halves(cell: str) -> tuple[str, str]:
         pair = _PAIR.fullmatch(_plain(cell))
         return (pair[1], pair[2]) if pair else (cell, cell)
 
-    first, second = each_distinct(cells, halves).T
-    return pd.Series(first, dtype=object), pd.Series(second, dtype=object)
+    first, second = (
+        read_angles(pd.Series(h, dtype=object)) for h in each_distinct(cells, halves).T
+    )
+    name = "".join(filter(str.isalpha, str(cells.name).casefold()))
+    dip_first = name.startswith(("dipdip", "dipdd", "dipstr", "plungetr")) or (
+        np.mean(second.values > 99) > 0.25 and not np.any(first.values > 90)
+    )
+    return (second, first) if dip_first else (first, second)
 
 
 def convention_of(cell: str) -> str:

@@ -21,7 +21,8 @@ from .notation import (
     names_a_line,
     read_angles,
     read_bearings,
-    split_pairs,
+    read_dips,
+    read_pairs,
 )
 from .rakes import rake_lines
 from .rejections import Rejections
@@ -102,13 +103,8 @@ def read_weights(table: pd.DataFrame, column: str, rejections: Rejections) -> Fl
 
 def _angles(table: pd.DataFrame, pair: Pair) -> tuple[Angles, Angles]:
     if pair.azimuth == pair.dip:
-        azimuth, dip = map(read_angles, split_pairs(table[pair.azimuth]))
-        name = "".join(filter(str.isalpha, pair.azimuth.casefold()))
-        dip_first = name.startswith(("dipdip", "dipdd", "dipstr", "plungetr")) or (
-            np.mean(dip.values > 99) > 0.25 and not np.any(azimuth.values > 90)
-        )
-        return (dip, azimuth) if dip_first else (azimuth, dip)
-    azimuth, dip = read_angles(table[pair.azimuth]), read_angles(table[pair.dip])
+        return read_pairs(table[pair.azimuth])
+    azimuth, dip = read_angles(table[pair.azimuth]), read_dips(table[pair.dip])
     if pair.letters:
         apart = read_bearings(table[pair.letters])
         dip = replace(dip, letters=np.where(np.isnan(dip.letters), apart, dip.letters))
@@ -198,13 +194,17 @@ def _read_pair(
     turned = np.where(lettered, (side < -0.01) & (conventions != "DD"), dip < 0)
     azimuth = wrap(azimuth + 180 * turned - 90 * (conventions == "DD"))
 
-    if len(pair.label) > 1 and (not columns.type or len(columns.pairs) > 2):
+    if pair.types:
+        types = read_types(table, pair.types)
+    elif len(pair.label) > 1 and (not columns.type or len(columns.pairs) > 2):
         types = np.full(len(table), pair.label, object)
     rows = np.flatnonzero(good)
     part = Orientations(
         azimuth[rows], np.abs(dip[rows]), conventions[rows], types[rows], np.ones(len(rows)), rows
     )
     _describe(part, pair, choices, progress)
+    if not (lettered.any() or columns.convention or choices.convention):
+        _doubt_the_rule(part, pair, progress)
     return part
 
 
@@ -220,4 +220,14 @@ def _describe(part: Orientations, pair: Pair, choices: Choices, progress: Progre
         progress.warn(
             f"The convention {choices.convention} was not applied to {fields}, because the table "
             "states its own."
+        )
+
+
+def _doubt_the_rule(part: Orientations, pair: Pair, progress: Progress) -> None:
+    """Strikes that fill one half of the compass and never the other have lost their dip letters."""
+    strikes = part.azimuth[(part.conventions == "RHR") & (part.dip < 90)]
+    if len(strikes) >= 20 and strikes.max() <= 180 and np.histogram(strikes, 6, (0, 180))[0].all():
+        progress.warn(
+            f"The strikes in '{pair.azimuth}' run from 0 to 180 and no further. By the right-hand "
+            "rule no plane then dips to the west: if some do, add dip letters, as in 35NW."
         )

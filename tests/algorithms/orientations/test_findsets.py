@@ -118,3 +118,10 @@ def test_points_open_with_a_legend_entry_for_each_set(tmp_path):
 def test_an_empty_layer_and_one_without_attitudes_are_explained():
     assert "no rows" in refusal("findsets", INPUT=layer({"strike": [], "dip": []}))
     assert "depth" in refusal("findsets", INPUT=layer({"depth": [1], "width": [2]}))
+
+
+def test_a_row_with_a_plane_and_a_line_is_copied_twice_with_its_key(tmp_path):
+    source = layer({"fid": [7, 9], "strike": [0, 5], "dip": [40, 45], "trend": 90, "plunge": 40})
+    table = read_layer(run("findsets", INPUT=source, OUTPUT=tmp_path / "sets.gpkg")["OUTPUT"])
+    assert table.fid_in.tolist() == [7, 7, 9, 9]
+    assert table.Method.tolist() == ["RHR", "TP", "RHR", "TP"]

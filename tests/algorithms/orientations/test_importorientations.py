@@ -123,3 +123,28 @@ def test_a_spreadsheet_keeps_odd_types_and_imports_again_unchanged(tmp_path):
 def test_a_column_that_a_standard_field_replaces_is_kept(tmp_path):
     table = imported(written(tmp_path, "strike,dip,method\n10,20,compass\n"))
     assert table.loc[0, ["method_in", "Method"]].tolist() == ["compass", "RHR"]
+
+
+def test_every_sheet_with_measurements_is_read_in_its_own_convention(tmp_path):
+    sheets = {
+        "Read me": {"Notes": ["Dry summer"]},
+        "Site 1": {"Strike": [30, 40], "Dip": [35, 140], "Spacing": [2, 3]},
+        "Site 2": {"dip_dir": [120], "DIP": [60]},
+    }
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        for name, columns in sheets.items():
+            pd.DataFrame(columns).to_excel(book, sheet_name=name, index=False)
+    results = run("importorientations", INPUT=tmp_path / "a.xlsx", REJECTED="memory:")
+    table = read_layer(results["OUTPUT"])
+    assert table[["Sheet", "Azimuth", "Dip", "Method"]].to_numpy().tolist() == [
+        ["Site 1", 30, 35, "RHR"],
+        ["Site 2", 120, 60, "DD"],
+    ]
+    assert table.Spacing[0] == 2
+    assert read_layer(results["REJECTED"]).Sheet.tolist() == ["Site 1"]
+    assert imported(tmp_path / "a.xlsx", SHEETS="site 2").Azimuth.tolist() == [120]
+
+
+def test_a_first_row_in_words_is_not_taken_for_the_header(tmp_path):
+    table = imported(written(tmp_path, "Strike,Dip\nN-S,35E\nE-W,60 N\nN120,40S\nN30W,20SW\n"))
+    assert table.Azimuth.tolist() == [0, 270, 120, 150]

@@ -106,3 +106,30 @@ def test_what_cannot_be_drawn_is_explained():
     )
     assert "depth" in refusal("rosediagram", INPUT=layer({"depth": [1]}, ["POINT(0 0)"]))
     assert "no rows" in refusal("rosediagram", INPUT=layer({"azimuth": []}))
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"dip_dir": [120], "dip": [35]},
+        {"Azimuth": [120], "Dip_Angle": [35], "Method": ["DD"]},
+        {"Dip/DipDir": ["35/120"]},
+        {"joint_strike": [30], "joint_dip": [35]},
+    ],
+)
+def test_one_plane_gives_one_rose_however_it_is_written(columns, tmp_path):
+    results, _ = rose(layer(columns), OUTPUT=tmp_path / "rose.svg")
+    assert results["MEAN_AZIMUTH"] == pytest.approx(30)
+    assert "% of strikes" in (tmp_path / "rose.svg").read_text()
+
+
+@pytest.mark.parametrize("choice", [{"AZIMUTH": "Dip/DipDir"}, {"AXIAL": False}])
+def test_dip_directions_are_drawn_when_chosen_or_directional(choice, tmp_path):
+    results, _ = rose(layer({"Dip/DipDir": ["35/120"]}), OUTPUT=tmp_path / "rose.svg", **choice)
+    assert results["MEAN_AZIMUTH"] == pytest.approx(120)
+    assert "% of dip directions" in (tmp_path / "rose.svg").read_text()
+
+
+def test_planes_and_lines_in_one_column_have_a_rose_each():
+    _, table = rose(layer({"dip_dir": [120, 120], "Type": ["P", "L"]}))
+    assert table[table.set == 0][["type", "mean"]].to_numpy().tolist() == [["L", 120], ["P", 30]]

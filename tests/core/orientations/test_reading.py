@@ -6,6 +6,7 @@ from lithoscope.core.errors import InputError
 from lithoscope.core.orientations.columns import Choices
 from lithoscope.core.orientations.reading import read_orientations
 from lithoscope.core.orientations.vectors import rake_vectors, trend_plunge
+from lithoscope.core.progress import Progress
 
 
 def read(text, **choices):
@@ -43,6 +44,7 @@ def attitudes(text, **choices):
         "strike_dip\n030/45",
         "bed_strike|bed_dip|zinc\n30|45|12",
         "Column 1|Column 2|Column 3\n45|120|DD",
+        "STRK|DIP_VAL\n30|45",
     ],
 )
 def test_every_way_to_write_one_plane(text):
@@ -187,3 +189,29 @@ def test_one_slip_of_the_pen_does_not_swap_a_whole_column():
 def test_a_rake_of_minus_99_is_real_only_among_signed_rakes():
     assert len(attitudes("strike|dip|rake\n0|60|-99\n0|60|-80")) == 4
     assert len(attitudes("strike|dip|rake\n0|60|-99\n0|60|80N")) == 3
+
+
+def test_a_chosen_strike_takes_its_side_from_the_dip_direction_beside_it():
+    text = "strike|dip|dip_dir\n30|45|120\n30|45|300\n30|45|NW"
+    planes = attitudes(text, azimuth="strike", dip="dip", convention="RHR")
+    assert [strike for strike, *_ in planes] == [30, 210, 210]
+    assert attitudes("strike|dip|dip_dir\n30|45|0", azimuth="strike", dip="dip") == [(30, 45, "P")]
+
+
+def test_the_words_of_a_notebook():
+    text = "strike|dip\nN-S|35W\nE-W|60 N\n045|Vertical\n|horizontal"
+    assert [plane[:2] for plane in attitudes(text)] == [(180, 35), (270, 60), (45, 90), (0, 0)]
+    assert attitudes("attitude\nE-W/60N") == [(270, 60, "P")]
+
+
+def test_each_pair_of_columns_takes_the_types_that_share_its_name():
+    header = "Planar Strike|Planar Dip|Planar Feature Type|Linear Trend|Linear Plunge|Linear Type"
+    reading = read(f"{header}\n30|35|bedding|||\n210|60|fault|300|60|striae")
+    assert reading.data.types.tolist() == ["bedding", "fault", "striae"]
+
+
+@pytest.mark.parametrize(("turn", "doubts"), [(180, 1), (360, 0), (60, 0)])
+def test_strikes_that_stop_at_180_are_doubted(turn, doubts):
+    table, warnings = pd.DataFrame({"strike": np.linspace(0, turn, 30), "dip": 50}), []
+    read_orientations(table, Choices(), "survey", Progress(warn=warnings.append))
+    assert len(warnings) == doubts
