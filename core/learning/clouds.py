@@ -22,15 +22,17 @@ class Clouds:
     """A few Gaussians for each class, in the space of `scaling`.
 
     `owners` gives the class of each. A variety is one class in one sample, or in a few alike;
-    the weights of its Gaussians add up to 1. `pure` marks those that are the mineral itself, not
-    its mixtures at grain edges, and `saw_edges` says whether training had any edges. Hardly any
-    training pixel is further than the squared distance `reach` from every Gaussian.
+    the weights of its Gaussians add up to 1, and `sources` numbers its chief sample. `pure` marks
+    the Gaussians that are the mineral itself, not its mixtures at grain edges, and `saw_edges`
+    says whether training had any edges. Hardly any training pixel is further than the squared
+    distance `reach` from every Gaussian.
     """
 
     scaling: Scaling
     gaussians: Gaussians
     owners: NDArray
     varieties: NDArray
+    sources: NDArray
     pure: NDArray
     noise: Noise
     reach: float
@@ -55,6 +57,7 @@ class Clouds:
             gaussians=joined([self.gaussians, other.gaussians]),
             owners=np.concatenate([self.owners, other.owners]),
             varieties=np.concatenate([self.varieties, other.varieties + self.varieties.max() + 1]),
+            sources=np.concatenate([self.sources, other.sources + self.sources.max() + 1]),
             pure=np.concatenate([self.pure, other.pure]),
             reach=max(self.reach, other.reach),
             saw_edges=self.saw_edges and other.saw_edges,
@@ -88,14 +91,19 @@ def _pure(mixture: Gaussians) -> NDArray[np.bool_]:
     return wider <= np.log(1.1)
 
 
-def _varieties(points: NDArray, samples: NDArray, random: np.random.Generator) -> list[NDArray]:
-    """One class's pixels by sample, the most alike samples together where there are many."""
+def _varieties(
+    points: NDArray, samples: NDArray, random: np.random.Generator
+) -> list[tuple[int, NDArray]]:
+    """One class's (sample, pixels), the most alike samples together where there are many."""
     names, samples = np.unique(samples, return_inverse=True)
     variety = np.arange(len(names))
     if len(names) > MOST_VARIETIES:
         means = np.array([points[:, samples == sample].mean(axis=1) for sample in variety])
         variety = partition(means.T, MOST_VARIETIES, random).argmax(axis=0)
-    return [points[:, variety[samples] == one][:, :ROWS] for one in np.unique(variety)]
+    members = (variety[samples] == one for one in np.unique(variety))
+    return [
+        (names[np.bincount(samples[own]).argmax()], points[:, own][:, :ROWS]) for own in members
+    ]
 
 
 def _has_edges(rows: Dataset) -> bool:
@@ -119,13 +127,13 @@ def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clou
     for label in np.flatnonzero(rows.counts()):
         own = order[shuffled == label][: 10 * ROWS]
         points = scaling.apply(rows.values[:, own])
-        varieties += [(label, part) for part in _varieties(points, samples[own], random)]
+        varieties += [(label, *part) for part in _varieties(points, samples[own], random)]
     bands = len(rows.bands)
-    spreads = [points.var(axis=1) for _, points in varieties if points.shape[1] > 1]
+    spreads = [points.var(axis=1) for *_, points in varieties if points.shape[1] > 1]
     # The root of a count has a variance of about 1/4.
     least = np.maximum(0.15 * steps(rows.values[:, order[:20_000]]) / scaling.spread**2, 1e-4)
     noise = Noise(np.maximum(np.median(spreads or [np.ones(bands)], axis=0), least), least)
-    mixtures = [_mixture(points, noise, random) for _, points in varieties]
+    mixtures = [_mixture(points, noise, random) for *_, points in varieties]
     sizes = [len(mixture) for mixture in mixtures]
     gaussians = joined(mixtures)
     pure = np.concatenate([_pure(mixture) for mixture in mixtures])
@@ -135,7 +143,10 @@ def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clou
     return Clouds(
         scaling,
         gaussians,
-        owners=np.repeat([label for label, _ in varieties], sizes),
+        owners=np.repeat([label for label, *_ in varieties], sizes),
+        sources=np.unique(
+            np.repeat([sample for _, sample, _ in varieties], sizes), return_inverse=True
+        )[1],
         varieties=np.repeat(np.arange(len(sizes)), sizes),
         pure=pure,
         noise=Noise(np.median(gaussians.variances[pure], axis=0), least),

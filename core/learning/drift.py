@@ -7,7 +7,9 @@ gain and background; and the two steps repeat. The minerals' proportions are lef
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,7 @@ from .gaussians import Gaussians, quadratic, shares
 
 PIXELS = 3000
 ROUNDS = 10
+MOST_SOURCES = 5
 # Student's t with these degrees of freedom lets edges and unknown minerals count for little.
 FREEDOM = 6
 # Two minerals fix a line exactly whatever they are, so it takes three to confirm one.
@@ -115,6 +118,14 @@ def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
     ratios = np.maximum(points.mean(axis=1), 1e-3) / np.maximum(-zero / deviation, 1e-3)
     for start in (np.median(ratios) * ones, ratios):
         other = _match(points, cores, owners, Drift(start, 0 * ones), fit=True)
+        best = other if other.quality > best.quality else best
+    # Minerals can also settle on a mixture of training samples, so the richest are tried alone.
+    sources = clouds.sources[clouds.pure]
+    richest = [source for source, _ in Counter(sources.tolist()).most_common(MOST_SOURCES)]
+    for source, start in product(richest if len(richest) > 1 else (), (ones, ratios)):
+        own = sources == source
+        drift = _match(points, cores.take(own), owners[own], Drift(start, 0 * ones), fit=True).drift
+        other = _match(points, cores, owners, drift, fit=False)
         best = other if other.quality > best.quality else best
     if best.minerals < FEWEST_MINERALS or best.quality < needed:
         return None

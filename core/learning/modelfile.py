@@ -95,6 +95,7 @@ def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
         gaussians,
         _numbers(part["owners"], count, classes),
         varieties,
+        _numbers(part["sources"], count, count),
         pure,
         Noise(*_array(part["noise"], 2, bands, dtype=float, positive=True)),
         float(part["reach"]),
