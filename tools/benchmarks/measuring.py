@@ -58,7 +58,7 @@ class Stopwatch:
                 with suppress(psutil.Error):  # it has just ended
                     peak = max(peak, process.memory_info().rss)
                     busy = sum(process.cpu_times()[:2])
-                time.sleep(0.01)
+                time.sleep(0.02)
             if process.returncode:
                 log.seek(0)
                 raise RuntimeError(f"{' '.join(command)} failed:\n{log.read()}")
