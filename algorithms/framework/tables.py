@@ -65,6 +65,23 @@ def _rows_of(table: pd.DataFrame) -> Iterator[list[Any]]:
         yield from part.astype(object).where(part.notna(), None).to_numpy().tolist()
 
 
+def _blobs_of(geometries: Iterable[Any]) -> Iterator[bytes | None]:
+    import shapely
+
+    shapes = iter(geometries)
+    while batch := list(islice(shapes, _BATCH)):
+        yield from shapely.to_wkb(batch, flavor="iso")
+
+
+def _kind_of(geometries: Iterable[Any]) -> Qgis.WkbType | None:
+    """The type that holds them all: multi-part if any of them is."""
+    import shapely
+
+    shapes = list(geometries)
+    widest = shapes[int(shapely.get_type_id(shapes).argmax())] if shapes else None
+    return None if widest is None else _geometry(shapely.to_wkb(widest, flavor="iso")).wkbType()
+
+
 class TableOutput:
     """Call `write` or `extend` once. `path` is the file that it will be, if it is a file."""
 
@@ -93,25 +110,19 @@ class TableOutput:
     def write(
         self,
         table: pd.DataFrame,
-        geometries: Sequence[Any] | None = None,
+        geometries: Iterable[Any] | None = None,
         crs: Crs = None,
         style: Style | None = None,
         kind: Qgis.WkbType | None = None,
     ) -> None:
         """Write a data frame without its index, with a shapely geometry (or None) for each row.
 
-        The geometry type follows from the geometries. Give `kind` where there may be none.
+        The geometry type follows from the geometries. Give `kind` where there may be none, or
+        where they come from an iterator, which is read a batch at a time.
         """
         blobs: Iterable[bytes | None] = [None] * len(table)
         if geometries is not None:
-            import numpy as np
-            import shapely
-
-            shapes = np.asarray(geometries, object)
-            blobs = shapely.to_wkb(shapes, flavor="iso")
-            widest = int(shapely.get_type_id(shapes).argmax()) if len(shapes) else None
-            if kind is None and widest is not None and shapes[widest] is not None:
-                kind = _geometry(shapely.to_wkb(shapes[widest], flavor="iso")).wkbType()
+            blobs, kind = _blobs_of(geometries), kind or _kind_of(geometries)
         is_multi = kind is not None and QgsWkbTypes.isMultiType(kind)
 
         def features() -> Iterator[QgsFeature]:

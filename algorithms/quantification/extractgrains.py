@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from qgis.core import (
+    Qgis,
     QgsCategorizedSymbolRenderer,
     QgsFillSymbol,
     QgsRendererCategory,
@@ -27,8 +28,8 @@ class ExtractGrains(ui.Algorithm):
     no inclusions) and on_edge (cut by the edge of the analysed area). The field unit says what
     lengths are in.
 
-    The map may have up to 100 million pixels, or 25 million if touching grains are split. A
-    speckled map of that size needs several gigabytes of memory.
+    The map may have up to 400 million pixels (25 million if touching grains are split), and as
+    much outline as about a million grains 10 pixels wide.
     """
 
     key = "extractgrains"
@@ -84,7 +85,7 @@ class ExtractGrains(ui.Algorithm):
         found = set(table["mineral"].unique())
         colours = {legend.name(n): legend.colour(n) for n in ids if legend.name(n) in found}
         style = partial(_by_mineral, colours)
-        self.OUTPUT.write(table, list(grains.polygons), minerals.grid.crs, style)
+        self.OUTPUT.write(table, grains.polygons(), minerals.grid.crs, style, Qgis.WkbType.Polygon)
         if self.PLOT:
             from ...core.grains.figures import plot_sizes
 

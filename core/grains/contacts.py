@@ -12,6 +12,7 @@ from ..progress import Progress
 from ..rasters.mineral_map import MineralMap
 from ..rasters.tiles import Tile, map_tiles
 from .outlines import STEPS, STRAIGHT, trace
+from .runs import Runs
 
 MAX_MINERALS = 500
 # From the corner where a pixel's side starts to the pixel on its left, for each heading.
@@ -72,7 +73,7 @@ def _lengths(
     image: np.ndarray, tile: Tile, size: int, pixel_size: tuple[float, float]
 ) -> np.ndarray:
     """The outline of each class (row) against each other (column), for the tile's own pixels."""
-    edges = trace(image)
+    edges = trace(Runs.of(image))
     per_side = edges.true_lengths(pixel_size) / edges.lengths
     edge = np.repeat(np.arange(len(per_side)), edges.lengths)
     along = np.arange(len(edge)) - (np.cumsum(edges.lengths) - edges.lengths)[edge]

@@ -10,12 +10,13 @@ from affine import Affine
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from .runs import components
+from .runs import Runs, components
 
 # The step in row and column of each heading: east, south, west, north.
 STEPS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)], np.int32)
 # An edge longer than this many pixels is taken to be no part of a staircase.
 STRAIGHT = 24
+_STRIP = 2_000_000  # pixels that are searched for corners at once
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ class Edges:
         return before
 
 
-def trace(labels: np.ndarray) -> Edges:
+def trace(labels: Runs) -> Edges:
     """The edges around the patches of every label but 0."""
     rows, columns, around = _corners(labels)
     by_column = np.argsort(columns.astype(np.min_scalar_type(labels.shape[1])), kind="stable")
@@ -97,18 +98,21 @@ def trace(labels: np.ndarray) -> Edges:
     return Edges(owners, rows, columns, headings, lengths, leaving[next_headings, ends])
 
 
-def _corners(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _corners(labels: Runs) -> tuple[np.ndarray, ...]:
     """Where outlines turn or meet, and the four labels there, clockwise from the top left."""
-    padded = np.pad(labels, 1)
-    differs = padded[:, 1:] != padded[:, :-1]
-    is_corner = differs[1:] | differs[:-1]
-    differs = padded[1:] != padded[:-1]
-    is_corner &= differs[:, 1:] | differs[:, :-1]
-    rows, columns = np.divmod(np.flatnonzero(is_corner).astype(np.int32), is_corner.shape[1])
-    width = padded.shape[1]
-    top_left = rows * width + columns
-    around = np.array([padded.ravel()[top_left + step] for step in (0, 1, width + 1, width)])
-    return rows, columns, around
+    height, width = labels.shape
+    step, found = _STRIP // width + 1, []
+    for top in range(0, height + 1, step):
+        stop = top + step
+        image = labels.strip(max(top - 1, 0), min(stop, height)).image()
+        padded = np.pad(image, [(int(top == 0), int(stop > height)), (1, 1)])
+        beside, above = padded[:, 1:] != padded[:, :-1], padded[1:] != padded[:-1]
+        is_corner = (beside[1:] | beside[:-1]) & (above[:, 1:] | above[:, :-1])
+        rows, columns = np.divmod(np.flatnonzero(is_corner).astype(np.int32), width + 1)
+        top_left = rows * (width + 2) + columns
+        around = [padded.ravel()[top_left + shift] for shift in (0, 1, width + 3, width + 2)]
+        found.append((rows + top, columns, np.array(around)))
+    return tuple(np.concatenate(parts, axis=-1) for parts in zip(*found, strict=True))
 
 
 @dataclass(frozen=True)
@@ -152,11 +156,28 @@ class Rings:
         down = STEPS[edges.headings, 0] * edges.lengths
         return self.around_outside(down.astype(np.int64) * edges.columns)
 
-    def polygons(self, transform: Affine, top: int) -> np.ndarray:
-        """A valid shapely polygon for each label, where the image starts at row `top`."""
+    def outlines(self, top: int) -> Outlines:
+        """The corners alone, where the image starts at row `top` of the map."""
         closed = np.insert(self.order, self.offsets[1:], self.order[self.offsets[:-1]])
-        corners = self.edges.columns[closed], self.edges.rows[closed] + top
-        points = np.column_stack(transform * corners)
         rings = self.offsets + np.arange(len(self.offsets))
-        parts = rings, np.append(self.outer, len(rings) - 1)
-        return shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, parts)
+        firsts = np.append(self.outer, len(rings) - 1)
+        return Outlines(self.edges.columns[closed], self.edges.rows[closed] + top, rings, firsts)
+
+
+@dataclass(frozen=True)
+class Outlines:
+    """Polygons in a fraction of the memory that shapely takes.
+
+    Ring i starts at corner `rings[i]`, and polygon j at ring `firsts[j]`.
+    """
+
+    columns: np.ndarray
+    rows: np.ndarray
+    rings: np.ndarray
+    firsts: np.ndarray
+
+    def polygons(self, transform: Affine) -> np.ndarray:
+        """A valid shapely polygon for each label."""
+        points = np.column_stack(transform * (self.columns, self.rows))
+        offsets = self.rings, self.firsts
+        return shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, offsets)

@@ -26,7 +26,7 @@ def split_at_necks(
     width, height = np.divide(pixel_size, max(pixel_size))
     depth = _depth(_without_specks(patches).image(), (height, width))
     progress.step(0.4)
-    basins = Runs.of(_summits(depth, whole, (height, width))).patches()
+    basins = Runs.of(_summits(depth, whole, (height, width))).patches(progress)
     progress.step(0.7)
     image = basins.image()
     peaks = np.zeros(basins.values.max() + 1, np.float32)

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import shapely
+from scipy import ndimage
 from skimage import measure
 
-from lithoscope.core.grains import extraction
+from lithoscope.core.grains import extraction, outlines, runs
 from lithoscope.tests.support import (
     ODD_NAMES,
     Log,
@@ -98,6 +99,8 @@ def test_azimuths_are_clockwise_from_the_reference(tmp_path):
 def test_speckle_gives_valid_polygons_and_scikit_images_measures(tmp_path, tile_size, monkeypatch):
     tile_size(16)
     monkeypatch.setattr(extraction, "_BATCH_RUNS", 10)
+    monkeypatch.setattr(outlines, "_STRIP", 200)
+    monkeypatch.setattr(runs, "_BATCH", 100)
     names = speckle(2)
     values = np.random.default_rng(0).random(names.shape).astype(np.float32)
     stack = write_stack(tmp_path / "stack.tif", {"Si": values})
@@ -109,6 +112,8 @@ def test_speckle_gives_valid_polygons_and_scikit_images_measures(tmp_path, tile_
     assert shapely.area(grains.geometry).tolist() == grains.pixels.tolist()
     assert shapely.bounds(grains.geometry)[:, 3].tolist() == [-peer.bbox[0] for peer in peers]
     assert grains.mean_Si.tolist() == pytest.approx([p.intensity_mean for p in peers], rel=1e-5)
+    rim = ndimage.binary_dilation(names == "", border_value=True)
+    assert grains.on_edge.tolist() == [rim[tuple(peer.coords.T)].any() for peer in peers]
     # scikit-image takes pixels as points, and so lacks their own variance of 1 / 12.
     axes = [np.sqrt(peer.axis_major_length**2 + 16 / 12) for peer in peers]
     assert grains.long_axis.tolist() == pytest.approx(axes)
@@ -171,6 +176,8 @@ def test_refusals_name_the_cause(tmp_path, monkeypatch):
     empty = write_minerals(tmp_path / "empty.tif", np.full((4, 4), ""))
     assert "Lower the minimum size" in refusal("extractgrains", INPUT=path, MIN_SIZE=17)
     assert "no pixels" in refusal("extractgrains", INPUT=empty)
+    monkeypatch.setattr(extraction, "MAX_RUNS", 3)
+    assert "Mode filter" in refusal("extractgrains", INPUT=path)
     monkeypatch.setattr(extraction, "MAX_PIXELS", 10)
     assert "Clip it" in refusal("extractgrains", INPUT=path)
 
