@@ -45,8 +45,8 @@ class BulkComposition(ui.Algorithm):
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.chemistry.bulk import bulk_composition
-        from ...core.chemistry.phases import rock_ids
         from ...core.chemistry.weights import Weights
+        from ...core.minerals.classes import rock_ids
 
         minerals = self.MINERAL_MAP
         grid = common_grid(self.INPUT, minerals)

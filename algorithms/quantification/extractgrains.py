@@ -12,7 +12,7 @@ from qgis.core import (
 )
 
 from .. import framework as ui
-from .parts import common_grid, mention_dummies
+from .parts import chosen_ids, common_grid, mention_dummies
 
 
 class ExtractGrains(ui.Algorithm):
@@ -67,14 +67,13 @@ class ExtractGrains(ui.Algorithm):
     GRAINS = ui.number_result("Number of grains")
 
     def execute(self, progress: ui.Progress) -> None:
-        from ...core.chemistry.phases import rock_ids
         from ...core.grains.extraction import band_means, extract_grains
 
         minerals, legend = self.INPUT, self.INPUT.legend
         if self.STACK:
             common_grid(self.STACK, minerals)
             mention_dummies(self.STACK, progress)
-        ids = minerals.ids_of(self.PHASES) or rock_ids(legend)
+        ids = chosen_ids(minerals, self.PHASES)
         neck = self.NECK if self.SPLIT else None
         grains = extract_grains(
             minerals, ids, progress.part(0, 0.6), self.MIN_SIZE, self.REFERENCE, neck

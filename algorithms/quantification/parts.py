@@ -1,4 +1,4 @@
-"""What the chemistry algorithms share."""
+"""What the algorithms of this group share."""
 
 from __future__ import annotations
 
@@ -27,6 +27,13 @@ def common_grid(stack: Stack, minerals: MineralMap | None) -> Grid:
     if minerals:
         minerals.grid.require_aligned(stack.grid, minerals.name, stack.name)
     return stack.grid
+
+
+def chosen_ids(minerals: MineralMap, names: list[str]) -> list[int]:
+    """The classes named or, if none is, all but holes and resin."""
+    from ...core.minerals.classes import rock_ids
+
+    return minerals.ids_of(names) or rock_ids(minerals.legend)
 
 
 def mention_dummies(stack: Stack, progress: ui.Progress) -> None:

@@ -1,4 +1,5 @@
 from .. import framework as ui
+from .parts import chosen_ids
 
 BY_AREA, BY_BOUNDARY = "Area", "Boundary length"
 
@@ -30,10 +31,9 @@ class PhaseContacts(ui.Algorithm):
     PLOT = ui.figure_output("Heat map", help="The table as a picture.").optional(True)
 
     def execute(self, progress: ui.Progress) -> None:
-        from ...core.chemistry.phases import rock_ids
         from ...core.grains.contacts import measure_contacts
 
-        ids = self.INPUT.ids_of(self.PHASES) or rock_ids(self.INPUT.legend)
+        ids = chosen_ids(self.INPUT, self.PHASES)
         contacts = measure_contacts(self.INPUT, ids, self.CHANCE == BY_BOUNDARY, progress)
         self.OUTPUT.write(contacts)
         if self.PLOT:

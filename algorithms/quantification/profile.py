@@ -35,7 +35,7 @@ class Profile(ui.Algorithm):
     def execute(self, progress: ui.Progress) -> None:
         from ...core.chemistry.profiles import sample_profiles
 
-        stack, minerals = self.INPUT.select(self.BANDS or self.INPUT.names), self.MINERAL_MAP
+        stack, minerals = self.INPUT.select(self.BANDS), self.MINERAL_MAP
         if self.PHASES and not minerals:
             raise ui.InputError("To keep the profile inside a mineral, choose the mineral map.")
         grid = common_grid(stack, minerals)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ...core.errors import listing
 from .. import framework as ui
-from .parts import common_grid, oxide_stack
+from .parts import chosen_ids, common_grid, oxide_stack
 
 if TYPE_CHECKING:
     from ...core.chemistry.formulas import Recipe
@@ -110,7 +110,6 @@ class StructuralFormula(ui.Algorithm):
 
     def _recipes(self, progress: ui.Progress) -> dict[int, Recipe]:
         from ...core.chemistry.formulas import recipe_for
-        from ...core.chemistry.phases import rock_ids
 
         minerals, chosen = self.MINERAL_MAP, self._chosen()
         if minerals is None:
@@ -119,7 +118,7 @@ class StructuralFormula(ui.Algorithm):
                     "Choose a mineral map, or name no minerals and choose a formula for all pixels."
                 )
             return {1: chosen}
-        ids = minerals.ids_of(self.PHASES) or rock_ids(minerals.legend)
+        ids = chosen_ids(minerals, self.PHASES)
         if chosen and (self.PHASES or not chosen.symbols):
             return dict.fromkeys(ids, chosen)
         named = {number: recipe_for(minerals.legend.name(number)) for number in ids}

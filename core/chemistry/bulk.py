@@ -10,13 +10,13 @@ import pandas as pd
 import shapely
 
 from ..errors import InputError, listing
+from ..minerals.classes import density_of
 from ..progress import Progress
 from ..rasters.legend import UNCLASSIFIED
 from ..rasters.mineral_map import MineralMap
 from ..rasters.regions import Region
 from ..rasters.stack import analysed
 from ..rasters.tiles import Tile, map_tiles
-from .phases import density_of
 from .weights import Weights
 from .zones import Areas, members
 
@@ -76,13 +76,8 @@ def bulk_composition(
     whole = shares.groupby("zone").sum()
     bulk = amounts.groupby("zone").sum().div(whole, axis=0)
 
-    # How far each cell pulls the result: the terms of a ratio estimator's variance.
     predicted = bulk.reindex(cells.index, level="zone").mul(shares, axis=0)
     pulls = (amounts - predicted).div(whole, axis=0, level="zone")
-    by_block = (pulls.groupby(["zone", "block"]).sum() ** 2).groupby("zone")
-    blocks = by_block.size()
-    variance = by_block.sum().mul(blocks / (blocks - 1).where(blocks > 1), axis=0)
-    variance += ((DENSITY_ERROR * pulls.groupby(["zone", "id"]).sum()) ** 2).groupby("zone").sum()
 
     grid, pixels = minerals.grid, cells["pixels"].groupby("zone").sum()
     zone_mass = mass.groupby("zone").sum()
@@ -91,7 +86,7 @@ def bulk_composition(
         [
             pd.DataFrame(about | {"density": zone_mass / pixels}),
             bulk.assign(total=bulk.sum(axis=1)),
-            np.sqrt(variance).add_suffix("_sd"),
+            _uncertainty(pulls).add_suffix("_sd"),
         ],
         axis=1,
     )
@@ -106,6 +101,15 @@ def bulk_composition(
         }
     )
     return Bulk(compositions.reset_index(drop=True), modes.join(means).reset_index(drop=True))
+
+
+def _uncertainty(pulls: pd.DataFrame) -> pd.DataFrame:
+    """A ratio estimator's standard deviation, from how far each cell pulls its zone's result."""
+    by_block = (pulls.groupby(["zone", "block"]).sum() ** 2).groupby("zone")
+    blocks = by_block.size()
+    unevenness = by_block.sum().mul(blocks / (blocks - 1).where(blocks > 1), axis=0)
+    densities = ((DENSITY_ERROR * pulls.groupby(["zone", "id"]).sum()) ** 2).groupby("zone").sum()
+    return np.sqrt(unevenness + densities)
 
 
 def _add_up(

@@ -13,13 +13,13 @@ from scipy.ndimage import uniform_filter
 from ..errors import InputError, listing
 from ..progress import Progress
 from ..rasters.mineral_map import MineralMap
+from ..rasters.regions import away_from_edges
 from ..rasters.sampling import sample_groups
 from ..rasters.stack import Band, analysed
 from ..rasters.tiles import Tile, map_tiles
 from ..rasters.writers import stack_writer
 from .end_members import Results
 from .formulas import Recipe, ferric_share, formula, has_both_irons, unsplit
-from .phases import away_from_edges
 from .weights import Weights
 
 _SAMPLE = 50_000  # pixels of each mineral

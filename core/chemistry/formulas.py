@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..minerals.chemistry import Component, atoms
+from ..minerals.classes import minerals_named
 from ..minerals.library import Mineral
 from . import end_members
 from .end_members import Atoms, Results, small_cations
-from .phases import minerals_named
 
 # Water and carbon dioxide are no part of an anhydrous basis, and halogens replace hydroxyl.
 _VOLATILES = ("H", "C")

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 import shapely
+from shapely.affinity import affine_transform
 
 from ..errors import InputError, listing
 from ..progress import Progress
@@ -36,8 +37,10 @@ def sample_profiles(
     """
     grid, step = stack.grid, min(stack.grid.pixel_size)
     shapes = np.asarray(lines, object)
-    corners = [grid.transform * c for c in np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * _size(grid)]
-    usable = shapely.intersects(shapes, shapely.Polygon(corners)) & (shapely.length(shapes) > 0)
+    frame = affine_transform(
+        shapely.box(0, 0, grid.width, grid.height), grid.transform.to_shapely()
+    )
+    usable = shapely.intersects(shapes, frame) & (shapely.length(shapes) > 0)
     if not usable.any():
         raise InputError(
             f"No line crosses {stack.name}. Draw one over the map, and check the CRS of both."
@@ -100,10 +103,6 @@ def sample_profiles(
         parts.append(pd.DataFrame(deviation, line, stack.names).add_suffix("_sd"))
     on_map = crossed >= 0
     return pd.concat(parts, axis=1)[on_map], shapely.points(points[on_map])
-
-
-def _size(grid: Grid) -> np.ndarray:
-    return np.array([grid.width, grid.height])
 
 
 def _stations(line: shapely.Geometry, step: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rasters.mineral_map import MineralMap
-from ..rasters.regions import Shapes
+from ..rasters.regions import Shapes, away_from_edges
 from ..rasters.tiles import Tile
-from .phases import away_from_edges
 
 
 @dataclass(frozen=True)

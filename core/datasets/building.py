@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..errors import InputError, listing
 from ..progress import Progress
 from ..rasters.mineral_map import MineralMap
+from ..rasters.regions import away_from_edges
 from ..rasters.sampling import Pixels, sample_groups
 from ..rasters.stack import Stack, analysed, name_key
 from ..rasters.tiles import Tile, map_tiles
@@ -59,11 +60,7 @@ def _chosen(sample: Sample, numbers: NDArray, selection: Selection, tile: Tile) 
     """The dataset's class number for each pixel of a tile, or -1 to leave it out."""
     labels = numbers[np.maximum(sample.labels.read(tile), -1)]
     if selection.edge_width:
-        from scipy import ndimage
-
-        size = 2 * selection.edge_width + 1
-        lowest = ndimage.minimum_filter(labels, size, mode="nearest")
-        labels[lowest != ndimage.maximum_filter(labels, size, mode="nearest")] = -1
+        labels[~away_from_edges(labels, selection.edge_width)] = -1
     if sample.confidence is not None:
         least = np.float32(selection.least_confidence)
         labels[~(sample.confidence.read(tile)[0] >= least)] = -1

@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ..chemistry.phases import density_of, minerals_named
 from ..errors import InputError, listing
+from ..minerals.classes import density_of, minerals_named
 from ..progress import Progress
 from ..rasters.legend import UNCLASSIFIED_NAME
 from ..rasters.mineral_map import MineralMap

@@ -54,6 +54,14 @@ def outside(region: Region) -> Region:
     return lambda tile: ~region(tile)
 
 
+def away_from_edges(ids: np.ndarray, width: int = 1) -> np.ndarray:
+    """Where a pixel has only its own class within `width` pixels, diagonals included."""
+    from scipy import ndimage
+
+    size = 2 * width + 1
+    return ndimage.minimum_filter(ids, size) == ndimage.maximum_filter(ids, size)
+
+
 class Shapes:
     """Polygons and points laid on a grid. As a region, it is their union.
 

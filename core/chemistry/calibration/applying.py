@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from ...progress import Progress
+from ...rasters.regions import away_from_edges
 from ...rasters.stack import WEIGHT_PERCENT, Band, analysed
 from ...rasters.tiles import Tile, map_tiles
 from ...rasters.writers import stack_writer
-from ..phases import away_from_edges
 from .calibrate import Calibration
 
 TOTAL_BINS = np.arange(0, 201)  # weight percent

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...errors import InputError, listing
 from ...minerals.chemistry import parse_component
+from ...minerals.classes import rock_ids
 from ...progress import Progress
 from ...rasters.mineral_map import MineralMap
 from ...rasters.stack import Stack
-from ..phases import rock_ids
 from .curves import Curves, fit_curves
 from .placement import Placement, place_spots
 from .readings import take_readings
@@ -61,10 +61,10 @@ def calibrate(
     minerals: MineralMap,
     spots: Spots,
     progress: Progress,
-    borrow: bool = False,
-    loans: Mapping[int, int] | None = None,
-    backgrounds: Mapping[str, float] | None = None,
-    unmirror: bool = True,
+    borrow: bool,
+    loans: Mapping[int, int],
+    backgrounds: Mapping[str, float],
+    unmirror: bool,
 ) -> Calibration:
     """`loans` lends one class's lines to another; `borrow` gives the rest the shared lines.
 
@@ -90,7 +90,7 @@ def calibrate(
     for band, name in enumerate(stack.names):
         known = used & ~np.isnan(spots.values[:, band])
         points = spots.values[known, band], counts.values[known, band], counts.errors[known, band]
-        if curves := fit_curves(ids[known], *points, (backgrounds or {}).get(name)):
+        if curves := fit_curves(ids[known], *points, backgrounds.get(name)):
             fitted[band] = curves
     if not fitted:
         raise InputError(
@@ -111,7 +111,7 @@ def calibrate(
         counts.values[:, kept],
         counts.windows[:, kept],
         list(fitted.values()),
-        _lenders(minerals, set(ids[used].tolist()), borrow, loans or {}, progress),
+        _lenders(minerals, set(ids[used].tolist()), borrow, loans, progress),
     )
 
 
@@ -148,8 +148,8 @@ def _lenders(
     progress: Progress,
 ) -> dict[int, int | None]:
     name = minerals.legend.name
-    if penniless := [name(lender) for lender in loans.values() if lender not in with_spots]:
-        raise InputError(f"{listing(penniless)} has no usable spots, so no calibration to lend.")
+    if spotless := [name(lender) for lender in loans.values() if lender not in with_spots]:
+        raise InputError(f"{listing(spotless)} has no usable spots, so no calibration to lend.")
     lenders: dict[int, int | None] = {number: number for number in sorted(with_spots)}
     lenders.update(loans)
     if others := [number for number in rock_ids(minerals.legend) if number not in lenders]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from ...progress import Progress
 from ...rasters.mineral_map import MineralMap
+from ...rasters.regions import away_from_edges
 from ...rasters.stack import Stack, analysed
 from ...rasters.tiles import Tile
-from ..phases import away_from_edges
 
 RADII = (1, 2, 4, 8, 16)
 OFF_MAP = -1

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ...minerals.classes import minerals_named, rock_ids
 from ...rasters.legend import UNCLASSIFIED, Legend
-from ..phases import minerals_named, rock_ids
 from .readings import OFF_MAP, Readings
 from .spots import Spots
 

@@ -9,10 +9,10 @@ from scipy.special import chdtri
 
 from ...progress import Progress
 from ...rasters.mineral_map import MineralMap
+from ...rasters.regions import away_from_edges
 from ...rasters.sampling import sample_groups
 from ...rasters.stack import Stack
 from ...rasters.tiles import Tile
-from ..phases import away_from_edges
 from .curves import is_uniform
 from .readings import RADII, Readings
 

@@ -1,13 +1,11 @@
-"""What the chemistry needs to know about a mineral map's classes and their edges."""
+"""What the mineral library says about a mineral map's classes."""
 
 from __future__ import annotations
 
 import re
 
-import numpy as np
-
-from ..minerals.library import Mineral, load_library
 from ..rasters.legend import Legend
+from .library import Mineral, load_library
 
 
 def minerals_named(name: str) -> tuple[Mineral, ...]:
@@ -30,11 +28,3 @@ def rock_ids(legend: Legend) -> list[int]:
         for number, name in legend.names.items()
         if not any(mineral.is_void for mineral in minerals_named(name))
     ]
-
-
-def away_from_edges(ids: np.ndarray, width: int = 1) -> np.ndarray:
-    """Where a pixel has only its own class within `width` pixels, diagonals included."""
-    from scipy import ndimage
-
-    size = 2 * width + 1
-    return ndimage.minimum_filter(ids, size) == ndimage.maximum_filter(ids, size)
