@@ -44,11 +44,13 @@ def in_context(
     log_likelihood: np.ndarray,
     valid: np.ndarray,
     revise: Callable[[np.ndarray, np.ndarray], None] | None = None,
+    caution: float = 1,
 ) -> Prediction:
     """Each pixel's class and its probability, from (classes, rows, columns) log-likelihoods.
 
     Pixels that are not `valid` lend no support. Once the grains have taken shape,
-    `revise(log_likelihood, neighbours)` may change the likelihoods in place.
+    `revise(log_likelihood, neighbours)` may change the likelihoods in place. A `caution` above 1
+    makes the probabilities less extreme, and changes no class.
     """
     scores = log_likelihood
     for step in range(PASSES):
@@ -60,4 +62,4 @@ def in_context(
             revise(log_likelihood, scores)
         scores *= _SIDE
         scores += log_likelihood
-    return scores.argmax(axis=0), softmax(scores / _TEMPERATURE).max(axis=0)
+    return scores.argmax(axis=0), softmax(scores / (_TEMPERATURE * caution)).max(axis=0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from ..rasters.tiles import Tile
 from .classifier import Classifier, Prediction
 from .context import PASSES, in_context
+from .correlation import independent_axes, persistence
 from .noise import Noise, fit_noise
 from .training import Training
 
@@ -21,21 +22,34 @@ _FRACTIONS = (np.arange(12) + 0.5) / 12
 # A pixel may be a mixture of two classes that each have this many of its 6 neighbours' votes,
 # at these prior odds against being pure.
 _PRESENT, _MIXED_ODDS = 1.2, 0.02
+# The share of the variance between a class's compositions that is added to its noise.
+_UNSEEN = 0.25
+# Caution grows by this much as the noise of neighbours goes from independent to identical.
+_CAUTION = 2
 _CHUNK = 8192
 
 
 def fit_contextual(training: Training) -> Classifier:
     """Learn each band's noise, and up to eight compositions for each class."""
+    axes = independent_axes(training.by_class())
+    if axes is not None:
+        turned = replace(training.pixels, values=training.pixels.values @ axes)
+        training = replace(training, pixels=turned)
     classes = training.by_class()
     rough = fit_noise(classes)
     parts = [_uniform_parts(values, rough) for values in classes]
-    noise = fit_noise([part for own in parts for part in own])
+    # Compositions between and beyond those that were drawn occur too, as with zoning or drift.
+    between = [np.var([part.mean(axis=0) for part in own], axis=0) for own in parts for _ in own]
+    noise = fit_noise([part for own in parts for part in own], _UNSEEN * np.array(between))
     # Half a count over all of a part's pixels, so that a rate is never 0 (Jeffreys' prior).
     rates = [
         np.array([noise.counts(part.mean(axis=0)) + 0.5 / len(part) for part in own])
         for own in parts
     ]
-    return Classifier(training.names, _Model(noise, rates, _reach(rates)).predict, PASSES)
+    # Neighbours that share their noise agree on their mistakes.
+    caution = 1 + _CAUTION * persistence(training.pixels, noise) ** 2
+    model = _Model(axes, noise, rates, _reach(rates), caution)
+    return Classifier(training.names, model.predict, PASSES)
 
 
 def _uniform_parts(values: np.ndarray, noise: Noise, depth: int = 3) -> list[np.ndarray]:
@@ -85,13 +99,17 @@ def _reach(rates: Sequence[np.ndarray]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Model:
+    axes: np.ndarray | None  # combinations of the bands, to use in their place
     noise: Noise
     rates: Sequence[np.ndarray]  # for each class, (compositions, bands) in equivalent counts
     reach: np.ndarray
+    caution: float
 
     def predict(self, values: np.ndarray, valid: np.ndarray, tile: Tile) -> Prediction:
-        bands = len(values)
-        flat = values.reshape(bands, -1)
+        flat = values.reshape(len(values), -1)
+        if self.axes is not None:
+            flat = self.axes.T @ flat
+        bands = len(flat)
         pixels = np.empty((bands + 2, flat.shape[1]))
         fit = np.empty((len(self.rates), flat.shape[1]), np.float32)
         for start in range(0, flat.shape[1], _CHUNK):
@@ -103,7 +121,7 @@ class _Model:
         def revise(_: np.ndarray, neighbours: np.ndarray) -> None:
             self._allow_mixtures(pixels, fit, neighbours.reshape(fit.shape))
 
-        classes, confidence = in_context(fit.reshape(-1, *valid.shape), valid, revise)
+        classes, confidence = in_context(fit.reshape(-1, *valid.shape), valid, revise, self.caution)
         own_fit = np.take_along_axis(fit, classes.reshape(1, -1), 0).reshape(valid.shape)
         stranger = (_log_likelihood(self.reach, bands) + np.log(_MIXED_ODDS))[classes]
         return classes, confidence / (1 + np.exp(np.minimum((stranger - own_fit) / 2, 50)))
@@ -117,7 +135,7 @@ class _Model:
         edge = np.flatnonzero(present.sum(axis=0, dtype=np.uint8) > 1)
         present = present[:, edge]
         bands = len(pixels) - 2
-        for first, second in combinations(np.flatnonzero(present.any(axis=1)), 2):
+        for first, second in combinations(np.flatnonzero(present.any(axis=1)).tolist(), 2):
             share = _FRACTIONS[:, None, None, None]
             mixtures = share * self.rates[first][:, None] + (1 - share) * self.rates[second]
             between = edge[present[first] & present[second]]

@@ -24,22 +24,32 @@ class Noise:
         return np.maximum((values - self.zero) / self.gain, 0)
 
 
-def fit_noise(groups: Sequence[np.ndarray]) -> Noise:
-    """Fit variance against mean over groups of like pixels, each (pixels, bands)."""
+def fit_noise(groups: Sequence[np.ndarray], unseen: np.ndarray | float = 0) -> Noise:
+    """Fit variance against mean over groups of like pixels, each (pixels, bands).
+
+    `unseen` is variance to add to what is measured, as (groups, bands).
+    """
     means = np.array([group.mean(axis=0) for group in groups])
     freedom = np.array([len(group) - 1 for group in groups])
     variances = np.array([group.var(axis=0) for group in groups])
     variances *= ((freedom + 1) / np.maximum(freedom, 1))[:, None]
+    variances += unseen
     pooled = np.concatenate(groups)
     whole = ((pooled >= 0) & (pooled == np.round(pooled))).all(axis=0)
+    # A group that saturates the detector has lost its scatter, and says nothing of the noise.
+    top = pooled.max(axis=0)
+    saturated = [(group == top).sum(axis=0) > max(len(group) / 4, 2) for group in groups]
+    weights = np.where(saturated, 1e-12, np.clip(freedom, 0.05, 50)[:, None])
     gains, zeros = [], []
-    for mean, variance, is_count in zip(means.T, variances.T, whole, strict=True):
+    for mean, variance, weight, is_count in zip(
+        means.T, variances.T, weights.T, whole, strict=True
+    ):
         low, spread = mean.min(), np.ptp(mean)
         # With single pixels there is no scatter to measure, so a guess has a little weight.
         guess = mean if is_count else np.full_like(mean, (0.1 * spread) ** 2)
         variance = np.where(freedom > 0, variance, guess)
         above = mean - min(low, 0)
-        base, gain = _fit_line(above, variance, np.clip(freedom, 0.05, 50))
+        base, gain = _fit_line(above, variance, weight)
         lowest = base + gain * above.min()
         # The floors keep the counts finite where the noise is even, or where there is none.
         gain = max(gain, 0.02 * np.sqrt(lowest), 1e-4 * spread) or 1.0

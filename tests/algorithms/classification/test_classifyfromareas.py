@@ -12,6 +12,7 @@ from qgis.core import (
     QgsVectorLayer,
     edit,
 )
+from scipy import ndimage
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -145,6 +146,38 @@ def test_one_point_for_each_mineral_is_enough(tmp_path, kind):
     areas = pixel_points([0, 0, 20], [0, 8, 4], [1, 2, 3])
     names, _ = classified(write_stack(tmp_path / "s.tif", bands), areas)
     assert (names == (truth + 1).astype(str)).mean() > 0.995
+
+
+def imperfect_maps(fault, rng):
+    """Square grains of four minerals, and maps that are not independent counts."""
+    grains = rng.permutation(np.arange(36) % 4).reshape(6, 6)
+    truth = np.kron(grains, np.ones((16, 16), int))
+    rates = np.array([[23, 1, 1], [15, 6, 1], [15, 5, 6], [8, 5, 9.0]])[truth].transpose(2, 0, 1)
+    noise = rng.normal(0, 1, rates.shape)
+    bse = np.array([60, 72, 84, 120])[truth] + np.linspace(0, 40, 96) + 2 * noise[0]
+    values = {
+        "light and shade": 100 + rates + rng.normal(0, 10, truth.shape) + noise,
+        "saturation": rng.poisson(20 * rates).clip(0, 255),
+        "a gradient in BSE": [*rng.poisson(rates), bse],
+        "smoothed noise": rates + ndimage.gaussian_filter(12 * noise, (0, 1.2, 1.2)),
+    }[fault]
+    drawn = [(n, *place) for n in range(4) for place in 16 * np.argwhere(grains == n)[:3] + 5]
+    boxes = [shapely.box(left, -top - 5, left + 5, -top) for _, top, left in drawn]
+    areas = layer({"Class": [n + 1 for n, *_ in drawn]}, boxes)
+    return dict(zip("ABCD", np.array(values, float), strict=False)), areas, (truth + 1).astype(str)
+
+
+@pytest.mark.parametrize(
+    "fault", ["light and shade", "saturation", "a gradient in BSE", "smoothed noise"]
+)
+def test_on_imperfect_maps_contextual_beats_k_nn_and_is_not_overconfident(tmp_path, fault):
+    bands, areas, truth = imperfect_maps(fault, np.random.default_rng(0))
+    stack = write_stack(tmp_path / "s.tif", bands)
+    names, confidence = classified(stack, areas)
+    wrong = names != truth
+    assert wrong.mean() <= 0.7 * (classified(stack, areas, METHOD="k-NN")[0] != truth).mean()
+    assert wrong[confidence > 0.95].mean() < 0.02
+    assert 1 - confidence.mean() == pytest.approx(wrong.mean(), rel=1.5, abs=0.02)
 
 
 def test_a_mineral_that_was_never_drawn_gets_a_low_confidence(tmp_path):
