@@ -13,6 +13,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.framework.algorithm import ICONS
+from ..algorithms.framework.desktop import offer_layers
 
 
 class Workflow(QgsProcessingModelAlgorithm):
@@ -40,6 +41,9 @@ class Workflow(QgsProcessingModelAlgorithm):
 
     def icon(self) -> QIcon:
         return QIcon(self.svgIconPath())
+
+    def createCustomParametersWidget(self, parent: object = None) -> None:
+        offer_layers(self)
 
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext

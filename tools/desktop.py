@@ -16,8 +16,10 @@ from typing import Any
 import processing
 from qgis import utils
 from qgis.core import QgsMapLayer, QgsPointXY, QgsProject
+from qgis.gui import QgsMapTip
 from qgis.PyQt.QtCore import QPoint, Qt, QTimer
 from qgis.PyQt.QtTest import QTest
+from qgis.PyQt.QtWebKitWidgets import QWebView
 from qgis.PyQt.QtWidgets import QAction, QApplication, QComboBox, QLineEdit, QWidget
 
 from lithoscope.tools.environment import make_profile
@@ -74,6 +76,16 @@ def new_project() -> None:
     utils.iface.newProject(False)
 
 
+def open_file(path: Path) -> QgsMapLayer:
+    """Add a file to the project, as dragging it in does."""
+    if path.suffix == ".tif":
+        opened = utils.iface.addRasterLayer(str(path), path.stem)
+    else:
+        opened = utils.iface.addVectorLayer(str(path), path.stem, "ogr")
+    drawn_canvas().zoomToFullExtent()
+    return opened
+
+
 def open_dialog(algorithm: str, **typed: Any) -> Any:
     """An algorithm's dialog, with some values filled in and the rest as it offers them."""
     plain = {name: str(v) if isinstance(v, Path) else v for name, v in typed.items()}
@@ -84,13 +96,11 @@ def open_dialog(algorithm: str, **typed: Any) -> Any:
 
 def click_run(dialog: Any) -> dict[str, Any]:
     """Press Run and wait. Returns the results, or raises with the log."""
-    ended = []
-    dialog.algorithmFinished.connect(lambda ok, results: ended.append((ok, results)))
     dialog.runButton().click()
-    ok, results = wait_for(lambda: ended)[0]
-    if not ok:
+    wait_for(dialog.runButton().isEnabled)
+    if not dialog.results():
         raise RuntimeError(log_of(dialog).toPlainText())
-    return dict(results)
+    return dict(dialog.results())
 
 
 def run_dialog(algorithm: str, **typed: Any) -> dict[str, Any]:
@@ -146,12 +156,13 @@ def trigger(action: str) -> None:
     utils.iface.mainWindow().findChild(QAction, action).trigger()
 
 
-def draw_area(areas: QgsMapLayer, corners: list[tuple[float, float]]) -> QWidget:
-    """Click a polygon on the canvas as a user would. Returns the form that then opens."""
+def draw_area(areas: QgsMapLayer, x: float, y: float, size: float = 0.1) -> QWidget:
+    """Click a small square on the canvas as a user would. Returns the form that then opens."""
     utils.iface.setActiveLayer(areas)
     if not areas.isEditable():
         utils.iface.actionToggleEditing().trigger()
     utils.iface.actionAddFeature().trigger()
+    corners = [(x, y), (x + size, y), (x + size, y - size), (x, y - size)]
     for corner in corners:
         click_map(*corner)
     click_map(*corners[-1], Qt.MouseButton.RightButton)
@@ -167,3 +178,12 @@ def window(kind: str) -> QWidget:
 def boxes_of(form: QWidget) -> list[QWidget]:
     """What a form asks to have filled in."""
     return [box for box in form.findChildren((QLineEdit, QComboBox)) if box.isVisible()]
+
+
+def map_tip(shown: QgsMapLayer, place: QgsPointXY) -> tuple[QgsMapTip, Any]:
+    """Show the tip of the feature at a place. Returns it, and its web page once that has loaded."""
+    canvas, tip = utils.iface.mapCanvas(), QgsMapTip()
+    tip.showMapTip(shown, place, pixel_of(place.x(), place.y()), canvas)
+    page = canvas.findChildren(QWebView)[-1].page().mainFrame()
+    wait_for(lambda: page.evaluateJavaScript("document.images[0].complete"), 20)
+    return tip, page

@@ -143,10 +143,10 @@ def mineral_zoning(flow: Builder) -> None:
         PHASES=Ask("mineral", "Mineral", help="A class of that map, such as Grt.", required=True),
         CLUSTERS=Ask(
             "zone_count",
-            "Number of zones",
+            "Number of zones (0: automatic)",
             help="With 0 it is chosen from the data, and an unzoned mineral has one zone.",
         ),
-        BANDS=Ask("bands", help="Such as Ca, Fe, Mg, Mn. Empty uses every element."),
+        BANDS=Ask("bands", help="Such as Ca, Fe, Mg, Mn. If empty, every element."),
         METHOD=Ask("method", advanced=True),
         OUTPUT=Keep("Zones", "The zones alone."),
         TABLE=Keep("Zone compositions", "Each zone's area, and its mean and spread in each band."),
@@ -197,7 +197,7 @@ def mortar_hydraulicity(flow: Builder) -> None:
         INPUT=Ask("stack"),
         PARENT_MAP=classified["OUTPUT"],
         PHASES=binder,
-        CLUSTERS=Ask("zone_count", "Number of binder zones"),
+        CLUSTERS=Ask("zone_count", "Number of binder zones (0: automatic)"),
         TABLE=Keep("Zone compositions", "Each zone's share of the binder, and its composition."),
     )
     merged = flow.step(

@@ -35,12 +35,12 @@ class AssessAccuracy(ui.Algorithm):
     IGNORE = ui.names(
         "Reference classes to leave out", help="Such as holes, fractures and resin."
     ).advanced()
-    REPORT = ui.report_output(help="The scores and the confusion matrix.").optional(
-        made_by_default=True
-    )
+    REPORT = ui.report_output(
+        "Accuracy report", help="The scores and the confusion matrix."
+    ).optional(made_by_default=True)
     TABLE = ui.table_output("Scores by class", help="Precision, recall and F1.").optional()
     CONFUSION = ui.table_output(
-        "Confusion table", help="Pixels for each pair of reference and mapped class."
+        "Confusion matrix", help="Pixels for each pair of reference and mapped class."
     ).optional()
     DIFFERENCES = ui.raster_output(
         "Map of differences", help="Where the two have the same class, and where not."

@@ -17,13 +17,15 @@ class StackPart(ui.Algorithm):
     INPUT = ui.stack(help="The element maps, as made by Import element maps.")
     PARENT_MAP = (
         ui.mineral_map(
-            "Work inside phases of this map",
+            "Work inside minerals of this map",
             help="To find sub-phases or zones: a mineral map of the same area.",
         )
         .optional()
         .advanced()
     )
-    PHASES = ui.names("Phases to work inside", help="Classes of that map, such as Grt.").advanced()
+    PHASES = ui.names(
+        "Minerals to work inside", help="Classes of that map, such as Grt."
+    ).advanced()
     MASK = (
         ui.stack("Work inside this mask", help="Pixels where this raster is 0 are left out.")
         .optional()
@@ -52,11 +54,11 @@ class StackClassifier(StackPart):
         0,
         1,
         help="Pixels less confident than this are left unclassified (_ND_). With 0 every pixel "
-        "keeps its best class, and Apply threshold can set one later.",
-    )
+        "keeps its best class, and one can still be applied later.",
+    ).last()
     OUTPUT = ui.raster_output("Mineral map", help="The class of each pixel.")
     CONFIDENCE = ui.raster_output(
-        "Confidence", help="How sure each pixel's class is, from 0 to 1."
+        "Confidence map", help="How sure each pixel's class is, from 0 to 1."
     ).optional(made_by_default=True)
 
     def classify(
@@ -71,7 +73,7 @@ class StackClassifier(StackPart):
 
 
 def bands() -> ui.Parameter[list[str]]:
-    return ui.names("Bands to use", help="Such as Si, Al, Fe. Empty uses them all.").advanced()
+    return ui.names("Bands", help="Such as Si, Al, Fe. If empty, all of them.").advanced()
 
 
 def coordinates() -> ui.Parameter[bool]:

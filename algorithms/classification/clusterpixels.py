@@ -34,7 +34,11 @@ class ClusterPixels(StackClassifier, ClustersStack):
         help="Contextual copes best with noise and rare minerals.",
     )
     CLUSTERS = ui.integer(
-        "Number of clusters", 0, 0, MOST_CLUSTERS, help="With 0 it is chosen from the data."
+        "Number of clusters (0: automatic)",
+        0,
+        0,
+        MOST_CLUSTERS,
+        help="With 0 it is chosen from the data.",
     )
     USE_NAMES = ui.boolean(
         "Name the clusters after their suggested minerals",
@@ -54,7 +58,8 @@ class ClusterPixels(StackClassifier, ClustersStack):
     )
     SEED = ui.seed()
     REPORT = ui.report_output(
-        help="The map, mean compositions, suggested minerals, scores and the silhouette plot."
+        "Report on the clusters",
+        help="The map, mean compositions, suggested minerals, scores and the silhouette plot.",
     ).optional(made_by_default=True)
     TABLE = ui.table_output(
         "Table of clusters",

@@ -28,7 +28,7 @@ class IdentifyMinerals(StackClassifier):
 
     MINERALS = ui.names(
         "Minerals to expect",
-        help="Symbols or names, such as Qz, Pl, biotite. Empty tries the whole library.",
+        help="Symbols or names, such as Qz, Pl, biotite. If empty, the whole library.",
     )
     LIBRARY = (
         ui.file(
@@ -47,7 +47,8 @@ class IdentifyMinerals(StackClassifier):
     BANDS = bands()
     SEED = ui.seed()
     REPORT = ui.report_output(
-        help="The map, each name's evidence and runner-up, and the fitted gains."
+        "Report on the minerals",
+        help="The map, each name's evidence and runner-up, and the fitted gains.",
     ).optional(made_by_default=True)
     AREAS = ui.table_output(
         "Training areas", ui.POLYGONS, help="Squares inside grains, named in the field Class."

@@ -21,7 +21,11 @@ class SuggestTrainingAreas(ClustersStack):
     keywords = "roi, automatic, regions of interest, homogeneous, patches, propose"
 
     CLUSTERS = ui.integer(
-        "Number of compositions", 0, 0, MOST_CLUSTERS, help="With 0 it is chosen from the data."
+        "Number of compositions (0: automatic)",
+        0,
+        0,
+        MOST_CLUSTERS,
+        help="With 0 it is chosen from the data.",
     )
     BANDS = bands()
     SEED = ui.seed()

@@ -115,16 +115,14 @@ class Algorithm(QgsProcessingAlgorithm):
         return QIcon(self.svgIconPath())
 
     def initAlgorithm(self, configuration: dict[str, Any] | None = None) -> None:
-        for name, parameter in self.declared(Parameter).items():
+        for name, parameter in sorted(self.declared(Parameter).items(), key=lambda p: p[1].is_last):
             self.addParameter(parameter.definition(name))
         for name, result in self.declared(Result).items():
             self.addOutput(result.definition(name))
 
     def createCustomParametersWidget(self, parent: object = None) -> None:
         """Called just before the usual dialog is built."""
-        for name, parameter in self.declared(Parameter).items():
-            if parameter.offers and not parameter.is_optional and desktop.is_running():
-                desktop.offer_layer(self.parameterDefinition(name), parameter.offers)
+        desktop.offer_layers(self)
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
@@ -155,6 +153,7 @@ class Algorithm(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
+        earlier_layers = context.layersToLoadOnCompletion()
         try:
             return self._process(parameters, context, feedback or QgsProcessingFeedback())
         except InputError as error:
@@ -169,6 +168,7 @@ class Algorithm(QgsProcessingAlgorithm):
             )
         except OSError as error:
             message = f"A file could not be read or written: {error.__cause__ or error}"
+        context.setLayersToLoadOnCompletion(earlier_layers)  # or old files would open as results
         raise QgsProcessingException(message)
 
     def _process(

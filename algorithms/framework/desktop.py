@@ -15,7 +15,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
-    QgsProcessingParameterDefinition,
     QgsProcessingUtils,
     QgsProject,
     QgsRasterLayer,
@@ -23,6 +22,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import Qt, QTimer, QUrl
 from qgis.PyQt.QtGui import QImage
 
+OFFERS = "lithoscope_offers"  # in a parameter's metadata: the kind of raster that it takes
 FIGURE_ENDINGS = (".png", ".pdf", ".svg")
 _PREVIEW_SIZE = 370, 340
 
@@ -43,30 +43,37 @@ def _kind_of(layer: QgsMapLayer | None) -> str:
     return "" if is_picture else "stack"
 
 
-def offer_layer(definition: QgsProcessingParameterDefinition, kind: str) -> None:
-    """Start a dialog on the active layer if it is of this kind, or else the topmost that is.
+def offer_layers(algorithm: QgsProcessingAlgorithm) -> None:
+    """Start each required input on the active layer, or else the topmost, of the right kind.
 
-    QGIS would offer the active raster whatever it holds, such as a mineral map to be classified.
+    QGIS would offer the active layer or nothing: a mineral map to be classified, and no areas.
     """
-    layers = [node.layer() for node in QgsProject.instance().layerTreeRoot().findLayers()]
-    for layer in [utils.iface.activeLayer(), *layers]:
-        if _kind_of(layer) == kind:
-            definition.setGuiDefaultValueOverride(layer.id())
-            return
+    project = QgsProject.instance()
+    layers = [node.layer() for node in project.layerTreeRoot().findLayers()]
+    layers = [utils.iface.activeLayer(), *layers] if is_running() else []
+    for definition in algorithm.parameterDefinitions():
+        suitable = []
+        if kind := definition.metadata().get(OFFERS):
+            suitable = [layer for layer in layers if _kind_of(layer) == kind]
+        elif definition.type() in ("source", "vector"):
+            fitting = QgsProcessingUtils.compatibleVectorLayers(project, definition.dataTypes())
+            suitable = [layer for layer in layers if layer in fitting]
+        if suitable and not definition.flags() & Qgis.ProcessingParameterFlag.Optional:
+            definition.setGuiDefaultValueOverride(suitable[0].id())
 
 
 def arrange_layers(algorithm: QgsProcessingAlgorithm, context: QgsProcessingContext) -> None:
-    """Stack a run's layers as declared, later ones on top, but none hidden under a raster.
+    """From the top: vector layers as declared, rasters in reverse, then a confidence map.
 
-    A confidence map goes beneath the mineral map that it describes.
+    So the main layer becomes the active one, and a raster that was asked for is not hidden.
     """
     outputs = [output.name() for output in algorithm.outputDefinitions()]
     for source in context.layersToLoadOnCompletion():
         details = context.layerToLoadOnCompletionDetails(source)
         if (name := details.outputName) in outputs and not details.postProcessor():
             is_raster = source.lower().endswith((".tif", ".tiff"))
-            level = 1 if "CONFIDENCE" in name else 2 if is_raster else 3
-            details.layerSortKey = 100 * level + outputs.index(name)
+            key = 100 + outputs.index(name) if is_raster else 300 - outputs.index(name)
+            details.layerSortKey = 1 if "CONFIDENCE" in name else key
             details.setPostProcessor(_Opened())
 
 

@@ -23,6 +23,7 @@ from qgis.core import (
 )
 
 from ...core.errors import InputError
+from .desktop import OFFERS
 from .parameter import Parameter, Run
 from .sources import Features
 
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from ...core.rasters.source import Source
     from ...core.rasters.stack import Stack
 
-T = TypeVar("T")
+T = TypeVar("T", "Stack", "MineralMap")
 # A raster's file, and the CRS that the user assigned to its layer, if any.
 Location = tuple[str, str | None]
 
@@ -111,11 +112,17 @@ def _raster(
         given = run.parameters.get(name)
         is_path = isinstance(given, str) and is_file_path(given)
         layer = _raster_at(run, str(given)) if is_path else run.read("RasterLayer", name)
-        return open_file(run, _located(run, name, layer))
+        raster = open_file(run, _located(run, name, layer))
+        if layer.project() and raster.source.path.is_relative_to(QgsProcessingUtils.tempFolder()):
+            raster.source.name = layer.name()  # every temporary file is called OUTPUT.tif
+        return raster
 
-    return Parameter(
-        lambda name: QgsProcessingParameterRasterLayer(name, label), read, help, offers=offers
-    )
+    def define(name: str) -> QgsProcessingParameterRasterLayer:
+        definition = QgsProcessingParameterRasterLayer(name, label)
+        definition.setMetadata({OFFERS: offers})
+        return definition
+
+    return Parameter(define, read, help)
 
 
 def _rasters(label: str, help: str, open_file: Callable[[Run, Location], T]) -> Parameter[list[T]]:

@@ -67,7 +67,7 @@ class Parameter(Generic[T]):
     is_optional: bool = False
     is_advanced: bool = False
     is_made_by_default: bool = False
-    offers: str = ""  # the kind of raster that the dialog starts on
+    is_last: bool = False
 
     def __get__(self, instance: object, owner: type | None = None) -> T:
         # Reached only outside a run, since the value is stored on the instance under this name.
@@ -84,6 +84,10 @@ class Parameter(Generic[T]):
     def advanced(self) -> Parameter[T]:
         """Shown under Advanced in the dialog."""
         return replace(self, is_advanced=True)
+
+    def last(self) -> Parameter[T]:
+        """After the others in the dialog, though a base class declares it."""
+        return replace(self, is_last=True)
 
     def then(self, convert: Callable[[T], U]) -> Parameter[U]:
         """Check or convert the value once read. An `InputError` gets the parameter's label."""

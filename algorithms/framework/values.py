@@ -66,20 +66,23 @@ def number(
     maximum: float = sys.float_info.max,
     *,
     help: str,
+    decimals: int = 3,
 ) -> Parameter[float]:
+    """`decimals` is how many the dialog shows of a number that has a default."""
+
     def finite(value: float) -> float:
         if not math.isfinite(value):
             raise InputError(f"{value} is not a number.")
         return value
 
-    kind = Qgis.ProcessingNumberParameterType.Double
-    return Parameter(
-        lambda name: QgsProcessingParameterNumber(
-            name, label, kind, default, False, minimum, maximum
-        ),
-        lambda run, name: run.read("Double", name),
-        help,
-    ).then(finite)
+    def define(name: str) -> QgsProcessingParameterNumber:
+        kind = Qgis.ProcessingNumberParameterType.Double
+        made = QgsProcessingParameterNumber(name, label, kind, default, False, minimum, maximum)
+        if default is not None:
+            made.setMetadata({"widget_wrapper": {"decimals": decimals}})
+        return made
+
+    return Parameter(define, lambda run, name: run.read("Double", name), help).then(finite)
 
 
 def boolean(label: str, default: bool = False, *, help: str) -> Parameter[bool]:
@@ -125,7 +128,7 @@ def names(
     return Parameter(
         lambda name: QgsProcessingParameterString(name, label, default),
         read,
-        f"{help} Separate names with commas.",
+        f"{help} Separate them with commas.",
         is_optional=not required,
     )
 

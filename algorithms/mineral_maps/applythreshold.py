@@ -18,7 +18,7 @@ class ApplyThreshold(ui.Algorithm):
     INPUT = ui.mineral_map(help="The classified map.")
     CONFIDENCE = ui.confidence_map(help="The one that was written with that map.")
     THRESHOLD = ui.number(
-        "Threshold", 0.5, 0, 1, help="Pixels with less confidence than this become _ND_."
+        "Confidence threshold", 0.5, 0, 1, help="Pixels with less confidence than this become _ND_."
     )
     OUTPUT = ui.raster_output("Thresholded map", help="The map without its doubtful pixels.")
     CHANGED = ui.number_result("Pixels unclassified")

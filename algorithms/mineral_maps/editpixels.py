@@ -26,20 +26,24 @@ class EditPixels(ui.Algorithm):
         "AREAS",
         help="A field of the areas. With neither this nor a new class, the field Class is used.",
     ).optional()
-    PHASES = ui.names("Change only these classes", help="Leave empty to let any pixel change.")
+    PHASES = ui.names("Change only these classes", help="If empty, any pixel may change.")
     STACK = ui.stack(
         "Also change similar pixels, judged on", help="The element maps behind the mineral map."
     ).optional()
-    BANDS = ui.names("Bands to compare", help="Leave empty for all of them.")
-    TOLERANCE = ui.number(
-        "Tolerance",
-        minimum=0,
-        help="The largest difference allowed in any band, in the maps' own units. If not set, it "
-        "is chosen so that nine in ten edited pixels would find each other.",
-    ).optional()
+    BANDS = ui.names("Bands to compare", help="If empty, all of them.").advanced()
+    TOLERANCE = (
+        ui.number(
+            "Tolerance",
+            minimum=0,
+            help="The largest difference allowed in any band, in the maps' own units. If empty, it "
+            "is chosen so that nine in ten edited pixels would find each other.",
+        )
+        .optional()
+        .advanced()
+    )
     PROXIMITY = ui.boolean(
         "Favour nearby pixels", help="Widens the tolerance close to the edited pixels."
-    )
+    ).advanced()
     CONFIDENCE = old_confidence()
     OUTPUT = ui.raster_output("Edited map", help="The corrected mineral map.")
     OUTPUT_CONFIDENCE = new_confidence()

@@ -18,9 +18,11 @@ class ExportMineralMap(ui.Algorithm):
     CONFIDENCE = ui.confidence_map(
         help="Written beside the matrix of names, as NAME_probMap."
     ).optional()
-    TITLE = ui.text("Title of the figure", help="Leave empty for none.")
+    TITLE = ui.text("Title", help="If empty, none.")
     DPI = ui.integer("Resolution (dpi)", 300, 50, 1200, help="For a PNG figure.").advanced()
-    FIGURE = ui.figure_output("Figure", help="The map, legend and scale bar.").optional(True)
+    FIGURE = ui.figure_output("Figure of the map", help="The map, legend and scale bar.").optional(
+        True
+    )
     OUTPUT = ui.file_output(
         "Matrix of names", "txt", "gz", help="What X-Min Learn opens as a mineral map."
     )

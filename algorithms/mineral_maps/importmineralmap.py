@@ -38,7 +38,7 @@ class ImportMineralMap(ui.Algorithm):
     PIXEL_SIZE = pixel_size("The step between pixels, if no stack is given.")
     OUTPUT = ui.raster_output("Mineral map", help="The converted map.")
     CONFIDENCE = ui.raster_output(
-        "Confidence", help="X-Min Learn's probability map, where the map has one."
+        "Confidence map", help="X-Min Learn's probability map, where the map has one."
     ).optional()
     AREAS = ui.table_output(
         "Training areas", ui.POLYGONS, help="The classes as polygons: meant for a .rmp file."

@@ -24,7 +24,7 @@ class MergeSubphases(ui.Algorithm):
         help="Rim in garnet becomes Grt Rim, and Cluster 2 becomes Grt 2. A sub-phase that is "
         "itself a mineral, such as Cpx, keeps its name.",
     )
-    CONFIDENCE = old_confidence().advanced()
+    CONFIDENCE = old_confidence()
     OUTPUT = ui.raster_output("Map with sub-phases", help="The merged mineral map.")
     OUTPUT_CONFIDENCE = new_confidence()
     CHANGED = ui.number_result("Pixels changed")

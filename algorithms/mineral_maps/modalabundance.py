@@ -30,10 +30,10 @@ class ModalAbundance(ui.Algorithm):
 
     INPUT = ui.mineral_map(help="The map to count.")
     POLYGONS = ui.features(
-        "Count in each of these polygons", ui.POLYGONS, help="Empty counts the whole map."
+        "Count in each of these polygons", ui.POLYGONS, help="If empty, the whole map."
     ).optional()
     LABEL_FIELD = ui.field(
-        "Name the polygons by", "POLYGONS", help="Polygons of the same name are counted together."
+        "Polygon name field", "POLYGONS", help="Polygons of the same name are counted together."
     ).optional()
     EXCLUDE = ui.names("Classes to leave out", help="Such as Hole, Resin, _ND_.")
     BY_WEIGHT = ui.boolean("Also by weight", help="Uses the mineral library's densities.")
@@ -45,7 +45,7 @@ class ModalAbundance(ui.Algorithm):
         .advanced()
     )
     OUTPUT = ui.table_output("Modal abundances", help="A row for each mineral.")
-    CHART = ui.figure_output("Chart", help="The percentages as bars.").optional(
+    CHART = ui.figure_output("Chart of modes", help="The percentages as bars.").optional(
         made_by_default=True
     )
 

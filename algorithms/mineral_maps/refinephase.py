@@ -31,7 +31,7 @@ class RefinePhase(ui.Algorithm):
     keywords = "morphology, erode, dilate, open, close, sieve, fill holes, phase refiner"
 
     INPUT = ui.mineral_map(help="The map to refine.")
-    PHASE = ui.text("Phase", required=True, help="The mineral to refine, as the legend names it.")
+    PHASE = ui.text("Mineral", required=True, help="The mineral to refine, as the legend names it.")
     OPERATION = ui.choice("Operation", OPERATIONS, help="What to do to the phase.")
     SIZE = window_size()
     SHAPE = window_shape()
@@ -43,12 +43,16 @@ class RefinePhase(ui.Algorithm):
         ("Nearest phase", "_ND_"),
         help="The nearest other mineral, or unclassified.",
     )
-    AREAS = ui.features(
-        "Limit to areas", ui.POLYGONS, help="Polygons that limit where pixels may change."
-    ).optional()
+    AREAS = (
+        ui.features(
+            "Limit to areas", ui.POLYGONS, help="Polygons that limit where pixels may change."
+        )
+        .optional()
+        .advanced()
+    )
     WHERE = ui.choice(
         "Change pixels", ("Inside", "Outside"), help="Inside the areas, or everywhere but there."
-    )
+    ).advanced()
     CONFIDENCE = old_confidence()
     INVERT = ui.boolean(
         "Invert the mask",

@@ -32,7 +32,7 @@ class FindSets(ReadsOrientations):
         "Measurements with sets", help="The measurements, with the standard fields and set."
     )
     STATISTICS = ui.table_output(
-        "Sets",
+        "Statistics of the sets",
         help="A row for each set, largest first: its mean, R, kappa and cone. Strikes follow the "
         "right-hand rule. For planes, trend and plunge are those of the pole.",
     ).optional(made_by_default=True)

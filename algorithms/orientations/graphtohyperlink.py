@@ -22,7 +22,7 @@ class GraphToHyperlink(ui.Algorithm):
     Puts stereoplots and rose diagrams on the map, each at the centroid of the data that it shows.
     The plots must have been made here, from a layer with geometry.
 
-    The new layer draws each plot as its marker. Turn on View > Show Map Tips to see a plot in full
+    The new layer draws each plot as its marker. Turn on View ▸ Show Map Tips to see a plot in full
     under the pointer, and click with the Run Feature Action tool to open it.
 
     The plots are copied to a folder beside the layer. Save the layer in your project's folder, and

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsProcessingContext
+from qgis.core import Qgis, QgsProcessingContext, QgsProcessingUtils
 
 from ...core.orientations.options import TICKS
 from .. import framework as ui
@@ -40,7 +40,7 @@ def log_output() -> ui.Parameter[Path | None]:
 class MakesPlots(ui.Algorithm):
     """A subclass adds INPUT, OUTPUT, STATIONS, STATISTICS and LOG, and calls `make_plots`."""
 
-    TITLE = ui.text("Title", help="Written above the plot.")
+    TITLE = ui.text("Title", help="Written above the plot.").last()
     GROUP_BY = grouping.group_field("Also makes a plot for each station, and puts them on the map.")
     GROUP_POLYGONS = grouping.group_polygons()
     POLYGON_NAME = grouping.polygon_names()
@@ -133,8 +133,9 @@ class MakesPlots(ui.Algorithm):
         layer = ui.TableOutput(run, "STATIONS")
         if is_mapped:
             details = QgsProcessingContext.LayerDetails(
-                path.stem, run.context.project(), "STATIONS"
+                run.label("STATIONS"), run.context.project(), "STATIONS"
             )
+            details.forceName = path.is_relative_to(Path(QgsProcessingUtils.tempFolder()).resolve())
             run.last_steps.append(
                 lambda: run.context.addLayerToLoadOnCompletion(str(path), details)
             )

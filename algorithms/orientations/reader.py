@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from ...core.orientations.reading import Reading
 
 AZIMUTH_HELP = (
-    "The strike, dip direction or trend: 120, N30E, or both angles as in 120/35. Leave it empty "
-    "to find it by name."
+    "The strike, dip direction or trend: 120, N30E, or both angles as in 120/35. If empty, it "
+    "is found by name."
 )
-DIP_HELP = "The dip or plunge: 35, or 35SE beside a strike. Leave it empty to find it by name."
+DIP_HELP = "The dip or plunge: 35, or 35SE beside a strike. If empty, it is found by name."
 TYPE_HELP = (
-    "What each row is, such as bedding or lineation. Each type is treated separately. Leave it "
-    "empty to use a field called Type or Structure."
+    "What each row is, such as bedding or lineation. Each type is treated separately. If empty, "
+    "a field called Type or Structure."
 )
 
 
 def convention() -> ui.Parameter[str | None]:
     return ui.choice(
-        "Convention",
+        "Convention (RHR strike, DD dip direction, TP trend)",
         CONVENTIONS,
         default=None,
         help="RHR: the azimuth is a right-hand-rule strike. DD: a dip direction. TP: the trend of "
@@ -136,8 +136,10 @@ class ReadsOrientations(ui.Algorithm):
     INPUT = ui.features(
         "Measurements", help="Points, lines, polygons or a table, with a plane or line in each row."
     )
-    AZIMUTH = ui.field("Azimuth field", help=AZIMUTH_HELP).optional()
-    DIP = ui.field("Dip field", help=DIP_HELP).optional()
+    AZIMUTH = ui.field(
+        "Azimuth field (strike, dip direction or trend)", help=AZIMUTH_HELP
+    ).optional()
+    DIP = ui.field("Dip or plunge field", help=DIP_HELP).optional()
     CONVENTION = convention()
     TYPE = ui.field("Type field", help=TYPE_HELP).optional()
     BY_TYPE = ui.boolean(
@@ -148,7 +150,7 @@ class ReadsOrientations(ui.Algorithm):
     CONVENTION_FIELD = (
         ui.field(
             "Convention field",
-            help="Says RHR, DD or TP for each row. Leave it empty to use a field called Method.",
+            help="Says RHR, DD or TP for each row. If empty, a field called Method.",
         )
         .optional()
         .advanced()

@@ -52,12 +52,13 @@ class RoseContent(ui.Algorithm):
         "Bin width (degrees)", 10, 1, 90, help="The width of a petal. It must divide 180."
     ).then(_whole_bins)
     LAYOUT = ui.choice(
-        "Types",
+        "Show the types as",
         ("A plot for each", "Overlaid", "Pooled"),
         help="Roses side by side, on top of one another, or one rose of everything.",
     )
     SETS = searching.set_count(
-        "Draws an arrow for each of this many MEAD sets. 0 draws one for the mean of all the data."
+        "Draws an arrow for each of this many MEAD sets. 0 draws one for the mean of all the data.",
+        "one mean",
     )
     ARROWS = ui.boolean("Mean arrows", True, help="The length of an arrow is R.").advanced()
     AZIMUTH_TOLERANCE = searching.azimuth_tolerance()
@@ -108,7 +109,7 @@ class RoseDiagram(MakesPlots, RoseContent):
 
     OUTPUT = ui.figure_output("Rose diagram", help="The plot of all the data.")
     STATISTICS = ui.table_output(
-        "Statistics",
+        "Rose statistics",
         help="For each type, a row for all its data (set 0) and for each MEAD set: the mean, R, "
         "the circular deviation, the 95% interval of the mean, and Rayleigh's test.",
     ).optional()

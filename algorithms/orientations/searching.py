@@ -15,8 +15,9 @@ METHODS_HELP = (
 
 def set_count(
     help: str = "How many sets to find in each type. 0 lets the data decide.",
+    zero: str = "automatic",
 ) -> ui.Parameter[int]:
-    return ui.integer("Number of sets", 0, 0, MOST_SETS, help=help)
+    return ui.integer(f"Number of sets (0: {zero})", 0, 0, MOST_SETS, help=help)
 
 
 def azimuth_tolerance() -> ui.Parameter[float]:

@@ -102,7 +102,7 @@ class Stereoplot(MakesPlots, StereoplotContent):
 
     OUTPUT = ui.figure_output("Stereoplot", help="The plot of all the measurements.")
     STATISTICS = ui.table_output(
-        "Statistics", help="A row for each density peak, set and best-fit plane."
+        "Stereoplot statistics", help="A row for each density peak, set and best-fit plane."
     ).optional()
     LOG = log_output()
     STATIONS = stations_output()

@@ -18,9 +18,9 @@ class BulkComposition(ui.Algorithm):
 
     INPUT = oxide_stack()
     MINERAL_MAP = ui.mineral_map(help="Says which density each pixel has.")
-    AREAS = ui.features("Polygons", ui.POLYGONS, help="Leave empty for the whole map.").optional()
+    AREAS = ui.features("Polygons", ui.POLYGONS, help="If empty, the whole map.").optional()
     NAME_FIELD = ui.field(
-        "Field with the polygons' names", "AREAS", help="Polygons with one name are pooled."
+        "Polygon name field", "AREAS", help="Polygons with one name are pooled."
     ).optional()
     EXCLUDE = ui.names(
         "Minerals to leave out",

@@ -63,11 +63,15 @@ class CalibrateMaps(ui.Algorithm):
         "Correct mirrored coordinates", True, help="Otherwise they are only pointed out."
     ).advanced()
     OUTPUT = ui.raster_output("Oxide maps", help="A band for each oxide, in weight percent.")
-    REPORT = ui.report_output(help="The spots, curves, residuals and totals.").optional(True)
+    REPORT = ui.report_output(
+        "Calibration report", help="The spots, curves, residuals and totals."
+    ).optional(True)
     CHECKED_SPOTS = ui.table_output(
         "Checked spots", ui.POINTS, help="Each spot on the map, with its fault and residuals."
     ).optional()
-    CURVES = ui.table_output("Curves", help="Each mineral's gains and backgrounds.").optional()
+    CURVES = ui.table_output(
+        "Calibration curves", help="Each mineral's gains and backgrounds."
+    ).optional()
     MEANS = ui.table_output("Mean compositions", help="Each mineral's oxides and total.").optional()
     TOTALS = ui.raster_output("Map of totals", help="The sum of the oxides.").optional()
     SPOTS_USED = ui.number_result("Spots used")

@@ -36,7 +36,7 @@ class ExtractGrains(ui.Algorithm):
     keywords = "grain size, shape, fabric, orientation, SPO, CSD, particles, polygonize, watershed"
 
     INPUT = ui.mineral_map(help="The map whose grains are measured.")
-    PHASES = ui.names("Minerals", help="Leave empty for every class but holes and resin.")
+    PHASES = ui.names("Minerals", help="If empty, every class but holes and resin.")
     MIN_SIZE = ui.integer(
         "Minimum size (pixels)",
         4,
@@ -60,7 +60,7 @@ class ExtractGrains(ui.Algorithm):
         360,
         help="Azimuths are measured from this direction, itself clockwise from the top of the "
         "map. For angles to a foliation that runs from left to right, give 90.",
-    )
+    ).advanced()
     STACK = ui.stack(help="Adds the mean of each of these maps in each grain.").optional()
     OUTPUT = ui.table_output("Grains", ui.POLYGONS, help="A polygon for each grain.")
     PLOT = ui.figure_output("Size distribution", help="Grain sizes of each mineral.").optional()

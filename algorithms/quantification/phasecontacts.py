@@ -18,7 +18,7 @@ class PhaseContacts(ui.Algorithm):
     keywords = "boundary, association, adjacency, neighbours, texture, heat map"
 
     INPUT = ui.mineral_map(help="The map whose boundaries are measured.")
-    PHASES = ui.names("Minerals", help="Leave empty for every class but holes and resin.")
+    PHASES = ui.names("Minerals", help="If empty, every class but holes and resin.")
     CHANCE = ui.choice(
         "Chance follows each mineral's",
         [BY_AREA, BY_BOUNDARY],
@@ -28,7 +28,7 @@ class PhaseContacts(ui.Algorithm):
     OUTPUT = ui.table_output(
         "Contacts", help="For each pair: length, percent of all boundaries, expected, and ratio."
     )
-    PLOT = ui.figure_output("Heat map", help="The table as a picture.").optional(True)
+    PLOT = ui.figure_output("Heat map of contacts", help="The table as a picture.").optional(True)
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.grains.contacts import measure_contacts

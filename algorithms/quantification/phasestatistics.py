@@ -20,9 +20,9 @@ class PhaseStatistics(ui.Algorithm):
     MINERAL_MAP = ui.mineral_map(help="Gives a result for each mineral.").optional()
     AREAS = ui.features("Polygons", ui.POLYGONS, help="Gives a result for each polygon.").optional()
     NAME_FIELD = ui.field(
-        "Field with the polygons' names", "AREAS", help="Polygons with one name are pooled."
+        "Polygon name field", "AREAS", help="Polygons with one name are pooled."
     ).optional()
-    BANDS = ui.names("Bands", help="Leave empty for all.")
+    BANDS = ui.names("Bands", help="If empty, all of them.")
     EDGE_WIDTH = ui.integer(
         "Edge pixels to leave out",
         0,
@@ -31,7 +31,7 @@ class PhaseStatistics(ui.Algorithm):
         "polygon.",
     )
     OUTPUT = ui.table_output(
-        "Statistics",
+        "Band statistics",
         help="For each band: count, mean, median, std (standard deviation), min, q1 and q3 "
         "(quartiles), and max.",
     )

@@ -16,14 +16,14 @@ class Profile(ui.Algorithm):
     INPUT = ui.stack(help="Maps of counts, weight percent, formulas or anything else.")
     LINES = ui.features("Lines", ui.LINES, help="Distance runs from each line's first point.")
     NAME_FIELD = ui.field(
-        "Field with the lines' names", "LINES", help="Otherwise lines go by their ids."
+        "Line name field", "LINES", help="Otherwise lines go by their ids."
     ).optional()
-    BANDS = ui.names("Bands", help="Leave empty for all.")
+    BANDS = ui.names("Bands", help="If empty, all of them.")
     WIDTH = ui.integer(
         "Strip width (pixels)", 1, 1, 2000, help="This many pixels across the line are averaged."
     )
     MINERAL_MAP = ui.mineral_map(help="Adds the mineral at each point.").optional()
-    PHASES = ui.names("Only inside these minerals", help="Leave empty for all.")
+    PHASES = ui.names("Only inside these minerals", help="If empty, all of them.")
     OUTPUT = ui.table_output(
         "Profile",
         ui.POINTS,

@@ -33,7 +33,7 @@ class StructuralFormula(ui.Algorithm):
     MINERAL_MAP = ui.mineral_map(
         help="Says which mineral each pixel is. Without it, choose a formula for every pixel."
     ).optional()
-    PHASES = ui.names("Minerals", help="Leave empty for every class that the formula suits.")
+    PHASES = ui.names("Minerals", help="If empty, every class that the formula suits.")
     FORMULA = ui.choice(
         "Formula",
         [BY_NAME, *GROUPS.split(), OXYGEN_BASIS],

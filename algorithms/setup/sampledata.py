@@ -32,14 +32,14 @@ class SampleData(ui.Algorithm):
         help="Scales the counts. At 1, quartz gives about 60 counts of Si; less is noisier.",
     ).advanced()
     SEED = ui.seed()
-    OUTPUT = ui.folder_output("Folder", help="Where the files go.")
+    OUTPUT = ui.folder_output("Folder for the sample data", help="Where the files go.")
     MAPS = ui.text_result("Folder of element maps")
     STATIONS = ui.text_result("File of stations (synthetic)")
     TRUTH = ui.layer_result("True minerals (synthetic)")
     STACK = ui.layer_result("Element maps (synthetic)")
-    MALOPASSO = ui.layer_result("Malopasso")
-    MACDUFF = ui.layer_result("Macduff")
     AREAS = ui.layer_result("Training areas")
+    MACDUFF = ui.layer_result("Macduff")
+    MALOPASSO = ui.layer_result("Malopasso")
 
     def execute(self, progress: ui.Progress) -> None:
         import pandas as pd

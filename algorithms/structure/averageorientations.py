@@ -46,13 +46,15 @@ class AverageOrientations(ReadsOrientations):
     keywords = "spatial average, moving window, grid, domains, fold axis map, interpolate, trend"
 
     METHOD = ui.choice(
-        "Where",
+        "Average in",
         WHERE,
         help="Grid: each cell's own data. Moving window: all the data within a radius of each "
         "cell's centre. Interpolated field: the nearest data, weighted by inverse distance.",
     )
     STATISTIC = ui.choice(
-        "Find", (MEAN, FOLD_AXIS), help="The mean plane or line, or the pole of the planes' girdle."
+        "Average to find",
+        (MEAN, FOLD_AXIS),
+        help="The mean plane or line, or the pole of the planes' girdle.",
     )
     SIZE = ui.number(
         "Cell size",
@@ -88,7 +90,9 @@ class AverageOrientations(ReadsOrientations):
         help="A point for each place and type, with its statistics.",
     )
     CELLS = ui.table_output(
-        "Cells", ui.POLYGONS, help="The same as cells or polygons, shaded by their spread."
+        "Cells by spread",
+        ui.POLYGONS,
+        help="The same as cells or polygons, shaded by their spread.",
     ).optional()
     REJECTED = rejected_rows()
 

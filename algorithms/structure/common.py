@@ -48,7 +48,7 @@ def z_factor() -> ui.Parameter[float]:
         "Multiplies heights to put them in the map's unit, or in metres for a map in degrees. For "
         "heights in feet on a map in metres, use 0.3048."
     )
-    return ui.number("Z factor", 1, 1e-9, help=help).advanced()
+    return ui.number("Z factor", 1, 1e-9, help=help, decimals=6).advanced()
 
 
 def true_north() -> ui.Parameter[bool]:

@@ -84,7 +84,7 @@ class FaultSlip(ReadsOrientations):
     SEED = ui.seed()
     TITLE = ui.text("Title", help="Written above the plots.").advanced()
     OUTPUT = ui.table_output(
-        "Faults",
+        "Faults with their axes",
         help="The faults with their slip (s_trend, s_plunge, s_rake, s_sense), their P, B and T "
         "axes, their misfit, and off_plane: the angle between the measured line and its plane.",
     )
@@ -95,7 +95,7 @@ class FaultSlip(ReadsOrientations):
         "Right dihedra", help="The share of the faults that shorten each direction."
     ).optional()
     STRESS = ui.table_output(
-        "Stress",
+        "Stress axes",
         help="σ1, σ2 and σ3 as lines, with their cones, the ratio (σ2 - σ3) / (σ1 - σ3) and SHmax.",
     ).optional(made_by_default=True)
     AXES = ui.table_output(

@@ -61,16 +61,24 @@ class RotateOrientations(ReadsOrientations):
         "is bedding.",
     ).optional()
     BED_DIP = ui.field("Each row's bedding: dip field", help="The dip of that bedding.").optional()
-    OVERTURNED = ui.field(
-        "Each row's bedding: overturned field",
-        help="Says overturned, yes or 1 for beds that are upside down. If empty: a field called "
-        "Overturned or Way_up, or a type such as Overturned bedding.",
-    ).optional()
-    GROUP_BY = ui.field(
-        "Each row's bedding: station field",
-        help="A row with no bedding takes the mean bedding of its station. If empty, a station is "
-        "the features at one point.",
-    ).optional()
+    OVERTURNED = (
+        ui.field(
+            "Each row's bedding: overturned field",
+            help="Says overturned, yes or 1 for beds that are upside down. If empty: a field "
+            "called Overturned or Way_up, or a type such as Overturned bedding.",
+        )
+        .optional()
+        .advanced()
+    )
+    GROUP_BY = (
+        ui.field(
+            "Each row's bedding: station field",
+            help="A row with no bedding takes the mean bedding of its station. If empty, a station "
+            "is the features at one point.",
+        )
+        .optional()
+        .advanced()
+    )
     PLANE_AZIMUTH = common.azimuth("One plane: azimuth", "Its strike or dip direction.")
     PLANE_DIP = common.dip("One plane: dip", "The dip of the plane to make horizontal.")
     PLANE_OVERTURNED = ui.boolean("One plane: overturned", help="The plane is upside down.")
@@ -92,7 +100,9 @@ class RotateOrientations(ReadsOrientations):
         "Rotate back",
         help="Applies the opposite rotation, which undoes a run with the same values.",
     ).advanced()
-    OUTPUT = ui.table_output("Rotated", help="The measurements, rotated in the standard fields.")
+    OUTPUT = ui.table_output(
+        "Rotated orientations", help="The measurements, rotated in the standard fields."
+    )
     REJECTED = rejected_rows()
 
     def execute(self, progress: ui.Progress) -> None:

@@ -44,7 +44,8 @@ class SelectByOrientation(ReadsOrientations):
     keywords = "filter, query, cone, girdle, joint set, lasso, stereonet, extract"
 
     INPUT = ui.project_layer(
-        "Layer", help="The layer in which to select: planes, lines, or traces with no attitude."
+        "Measurements",
+        help="The layer in which to select: planes, lines, or traces with no attitude.",
     )
     WITHIN = ui.choice(
         "Select within a", (CONE, GIRDLE, SET), help="Not used when a net is chosen."
@@ -58,7 +59,9 @@ class SelectByOrientation(ReadsOrientations):
     CENTRE_CONVENTION = common.convention(
         "Plane or line: convention", "For a cone, if empty, that of the measurements."
     )
-    ANGLE = ui.number("Angle", 20, 0, 90, help="How far from the centre or the girdle to select.")
+    ANGLE = ui.number(
+        "Angle (degrees)", 20, 0, 90, help="How far from the centre or the girdle to select."
+    )
     SET = ui.integer(
         "Set number",
         help="A set from the field that Find sets writes. With no such field, the sets are found "

@@ -94,7 +94,7 @@ class SlopeKinematics(ReadsOrientations):
     TITLE = ui.text("Title", help="Written above the plots.").advanced()
     OUTPUT = ui.table_output("Kinematic checks", help="The measurements with their flags.")
     SUMMARY = ui.table_output(
-        "Percentages",
+        "Failure percentages",
         help="For each mode: how many planes or pairs were tested, and the share that can fail.",
     ).optional(made_by_default=True)
     PLOT = ui.figure_output(

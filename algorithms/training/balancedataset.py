@@ -52,7 +52,9 @@ class BalanceDataset(ui.Algorithm):
     ).advanced()
     SEED = ui.seed()
     CSV_STYLE = shared.dialect()
-    OUTPUT = shared.dataset_output("The balanced dataset. New rows have the sample (synthetic).")
+    OUTPUT = shared.dataset_output(
+        "Balanced dataset", "The balanced dataset. New rows have the sample (synthetic)."
+    )
     COUNTS = shared.counts_output()
     PIXELS = ui.number_result("Pixels in the dataset")
 

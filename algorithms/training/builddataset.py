@@ -38,7 +38,7 @@ class BuildDataset(ui.Algorithm):
         help="Instead of mineral maps: areas drawn on a single stack.",
     ).optional()
     CLASS_FIELD = ui.field(
-        "Field with the mineral's name",
+        "Class field",
         "AREAS",
         help="If empty, the field named Class.",
     ).optional()
@@ -47,7 +47,7 @@ class BuildDataset(ui.Algorithm):
     DROP = shared.dropped()
     MAX_PER_CLASS = shared.cap()
     EDGE_WIDTH = ui.integer(
-        "Grain edges to drop (pixels)",
+        "Edge pixels to leave out",
         0,
         maximum=50,
         help="Leaves out pixels this near another class, whose signals may be mixed.",
@@ -65,7 +65,9 @@ class BuildDataset(ui.Algorithm):
     ).advanced()
     SEED = ui.seed()
     CSV_STYLE = shared.dialect()
-    OUTPUT = shared.dataset_output("A row for each pixel: its bands, class, sample and position.")
+    OUTPUT = shared.dataset_output(
+        "Dataset", "A row for each pixel: its bands, class, sample and position."
+    )
     PARTS = ui.folder_output(
         "Copy in parts for spreadsheets",
         help="The dataset again, in files short enough for Excel or LibreOffice.",

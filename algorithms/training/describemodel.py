@@ -13,9 +13,9 @@ class DescribeModel(ui.Algorithm):
     keywords = "inspect, information, recipe, variables, log"
 
     MODEL = shared.model(help="The model to describe.")
-    REPORT = ui.report_output(help="The description, with the learning curves.").optional(
-        made_by_default=True
-    )
+    REPORT = ui.report_output(
+        "Description of the model", help="The description, with the learning curves."
+    ).optional(made_by_default=True)
     HISTORY = shared.history_output()
     BANDS = ui.text_result("Bands")
     CLASSES = ui.text_result("Classes")

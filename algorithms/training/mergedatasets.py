@@ -19,7 +19,9 @@ class MergeDatasets(ui.Algorithm):
     RENAME = shared.renames()
     DROP = shared.dropped()
     CSV_STYLE = shared.dialect()
-    OUTPUT = shared.dataset_output("The rows of all the datasets, in the order given.")
+    OUTPUT = shared.dataset_output(
+        "Merged dataset", "The rows of all the datasets, in the order given."
+    )
     COUNTS = shared.counts_output()
     PIXELS = ui.number_result("Pixels in the dataset")
 

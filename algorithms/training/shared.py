@@ -20,6 +20,8 @@ DIALECTS = {
     "Semicolons with decimal commas": ";,",
 }
 
+_KEEP = "Name a file, so that you can choose it in the next dialog."
+
 
 def dataset(help: str) -> ui.Parameter[Path]:
     kinds = "Datasets (*.csv *.txt *.gz *.xlsx *.ods);;All files (*.*)"
@@ -37,7 +39,7 @@ def model(label: str = "Model", *, help: str) -> ui.Parameter[Model]:
 
 
 def model_output() -> ui.Parameter[Path]:
-    return ui.file_output("Model", "lsmodel", help="The file to give to Classify with model.")
+    return ui.file_output("Model", "lsmodel", help=f"For Classify with model. {_KEEP}")
 
 
 def renames() -> ui.Parameter[list[tuple[str, ...]]]:
@@ -49,12 +51,12 @@ def renames() -> ui.Parameter[list[tuple[str, ...]]]:
 
 
 def dropped() -> ui.Parameter[list[str]]:
-    return ui.names("Classes to drop", help="Such as holes, fractures and resin.")
+    return ui.names("Classes to leave out", help="Such as holes, fractures and resin.")
 
 
 def cap() -> ui.Parameter[int]:
     return ui.integer(
-        "Most pixels per class",
+        "Most pixels per class (0: all)",
         0,
         help="Drawn at random, evenly from the samples. 0 keeps them all; 20,000 is plenty.",
     )
@@ -65,8 +67,8 @@ def dialect() -> ui.Parameter[str]:
     return ui.choice("CSV style", list(DIALECTS), help=help).then(DIALECTS.__getitem__).advanced()
 
 
-def dataset_output(help: str) -> ui.Parameter[Path]:
-    return ui.file_output("Dataset", "csv", help=help)
+def dataset_output(label: str, help: str) -> ui.Parameter[Path]:
+    return ui.file_output(label, "csv", help=f"{help} {_KEEP}")
 
 
 def counts_output() -> ui.Parameter[ui.TableOutput | None]:

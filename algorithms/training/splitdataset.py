@@ -29,7 +29,7 @@ class SplitDataset(ui.Algorithm):
     ).advanced()
     SEED = ui.seed()
     CSV_STYLE = shared.dialect()
-    OUTPUT = shared.dataset_output("The same rows, with the Split column.")
+    OUTPUT = shared.dataset_output("Split dataset", "The same rows, with the Split column.")
     COUNTS = shared.counts_output()
     PIXELS = ui.number_result("Pixels in the dataset")
 

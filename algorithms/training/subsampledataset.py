@@ -20,7 +20,7 @@ class SubsampleDataset(ui.Algorithm):
     BANDS = ui.names("Bands to keep", help="If empty, all of them.").advanced()
     SEED = ui.seed()
     CSV_STYLE = shared.dialect()
-    OUTPUT = shared.dataset_output("The rows kept, in their first order.")
+    OUTPUT = shared.dataset_output("Smaller dataset", "The rows kept, in their first order.")
     COUNTS = shared.counts_output()
     PIXELS = ui.number_result("Pixels in the dataset")
 

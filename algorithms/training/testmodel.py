@@ -23,7 +23,7 @@ class TestModel(ui.Algorithm):
         help="Automatic takes the test rows of a split dataset, and all the rows of any other. "
         "Synthetic rows are never scored.",
     )
-    REPORT = ui.report_output(help="The scores and the confusion matrix.").optional(
+    REPORT = ui.report_output("Test report", help="The scores and the confusion matrix.").optional(
         made_by_default=True
     )
     SCORES = shared.summary_output()

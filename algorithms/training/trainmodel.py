@@ -80,7 +80,11 @@ class TrainModel(ui.Algorithm):
         .advanced()
     )
     WEIGHT_DECAY = ui.number(
-        "Weight decay", 0, 0, help="Holds the weights down, against overfitting. Try 0.001."
+        "Weight decay",
+        0,
+        0,
+        help="Holds the weights down, against overfitting. Try 0.001.",
+        decimals=6,
     ).advanced()
     MOMENTUM = ui.number(
         "Momentum", 0.99, 0, 1, help="For SGD: how much of each step carries into the next."
@@ -118,9 +122,9 @@ class TrainModel(ui.Algorithm):
     ).advanced()
     SEED = ui.seed()
     OUTPUT = shared.model_output()
-    REPORT = ui.report_output(help="Scores, curves, confusion matrices and the recipe.").optional(
-        made_by_default=True
-    )
+    REPORT = ui.report_output(
+        "Training report", help="Scores, curves, confusion matrices and the recipe."
+    ).optional(made_by_default=True)
     SCORES = shared.summary_output()
     CLASS_SCORES = shared.class_scores_output()
     CONFUSION = shared.confusion_output()

@@ -17,10 +17,12 @@ class Composite(ui.Algorithm):
     keywords = "RGB, RGBA, false colour, false color, overlay"
 
     INPUT = ui.stack(help="The maps to show.")
-    RED = ui.text("Red", help="The name of the band to show in red.")
-    GREEN = ui.text("Green", help="The name of the band to show in green.")
-    BLUE = ui.text("Blue", help="The name of the band to show in blue.")
-    ALPHA = ui.text("Opacity", help="A band whose low values make the picture transparent.")
+    RED = ui.text("Band in red", help="The name of the band to show in red.")
+    GREEN = ui.text("Band in green", help="The name of the band to show in green.")
+    BLUE = ui.text("Band in blue", help="The name of the band to show in blue.")
+    ALPHA = ui.text(
+        "Band for opacity", help="A band whose low values make the picture transparent."
+    ).advanced()
     CLIP = ui.number(
         "Clip (%)",
         0,
@@ -29,8 +31,10 @@ class Composite(ui.Algorithm):
         help="Ignores this share of the brightest and darkest pixels of each band. Try 1 if a few "
         "bright grains leave the rest dark.",
     )
-    OUTPUT = ui.raster_output("Composite", help="A colour image that lies on the maps.")
-    FIGURE = ui.figure_output("Figure", help="The image with a key and a scale bar.").optional()
+    OUTPUT = ui.raster_output("Colour composite", help="A colour image that lies on the maps.")
+    FIGURE = ui.figure_output(
+        "Figure of the composite", help="The image with a key and a scale bar."
+    ).optional()
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.exploring.composite import CHANNELS, painter, write_composite

@@ -25,7 +25,7 @@ class DummyMap(ui.Algorithm):
             None,
             1e-9,
             1e9,
-            help="In the maps' units. If not set: 1, or 0.02 for maps in weight per cent.",
+            help="In the maps' units. If empty: 1, or 0.02 for maps in weight percent.",
         )
         .optional()
         .advanced()

@@ -26,13 +26,13 @@ class ElementRatio(ui.Algorithm):
         _summed
     )
     DENOMINATOR = ui.names(
-        "Denominator", help="Bands to add below the line. Leave empty for a plain sum."
+        "Denominator", help="Bands to add below the line. If empty, a plain sum."
     ).then(_summed)
-    MINERAL_MAP = ui.mineral_map(help="Says where the phases are.").optional()
-    PHASES = ui.names("Phases", help="The ratio is mapped inside these minerals only.")
+    MINERAL_MAP = ui.mineral_map(help="Says where the minerals are.").optional()
+    PHASES = ui.names("Minerals", help="The ratio is mapped inside these minerals only.")
     SIZE = median_size(1)
     MASK = optional_mask()
-    OUTPUT = ui.raster_output("Ratio", help="The ratio at each pixel.")
+    OUTPUT = ui.raster_output("Element ratio", help="The ratio at each pixel.")
     MEAN = ui.number_result("Mean ratio")
 
     def execute(self, progress: ui.Progress) -> None:

@@ -14,7 +14,7 @@ class ExportMaps(ui.Algorithm):
     keywords = "ASCII, text matrix, X-Min Learn, XMapTools, convert, greyscale to ASCII"
 
     INPUT = ui.stack(help="The maps to export.")
-    BANDS = ui.names("Bands", help="Leave empty for all of them.")
+    BANDS = ui.names("Bands", help="If empty, all of them.")
     FORMAT = ui.choice(
         "Format", list(_EXTENSIONS), help="X-Min Learn opens both; XMapTools needs plain text."
     )

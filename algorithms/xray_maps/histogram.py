@@ -25,18 +25,20 @@ class Histogram(ui.Algorithm):
     keywords = "frequency, distribution, density plot, scatter, binary diagram, ROI"
 
     INPUT = ui.stack(help="The maps to look at.")
-    BANDS = ui.names("Bands", help="Leave empty for a histogram of each. Two give a density plot.")
-    BINS = ui.integer(
-        "Bins", None, 1, 2000, help="If not set: up to 128, fitted to whole counts."
-    ).optional()
+    BANDS = ui.names("Bands", help="If empty, a histogram of each. Two give a density plot.")
+    BINS = (
+        ui.integer("Bins", None, 1, 2000, help="If empty: up to 128, fitted to whole counts.")
+        .optional()
+        .advanced()
+    )
     LOG = ui.boolean("Logarithmic scale", True, help="Keeps rare minerals visible.")
     AREAS = ui.features("Areas to highlight", ui.POLYGONS, help="Drawn over the whole.").optional()
-    MINERAL_MAP = ui.mineral_map(help="Says where the phases are.").optional()
-    PHASES = ui.names("Phases to highlight", help="Leave empty for all in the mineral map.")
+    MINERAL_MAP = ui.mineral_map(help="Says where the minerals are.").optional()
+    PHASES = ui.names("Minerals to highlight", help="If empty, all in the mineral map.")
     MINIMUM = ui.number("Lowest value", help="Where the bins start.").optional().advanced()
     MAXIMUM = ui.number("Highest value", help="Where the bins end.").optional().advanced()
     OUTPUT = ui.figure_output("Histogram", help="The figure.")
-    TABLE = ui.table_output("Counts", help="The pixels in each bin.").optional()
+    TABLE = ui.table_output("Histogram counts", help="The pixels in each bin.").optional()
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.exploring.histogram_figures import histogram_figure

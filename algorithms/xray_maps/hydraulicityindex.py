@@ -10,7 +10,7 @@ class HydraulicityIndex(ui.Algorithm):
     (0.5) hydraulic lime, cement (1.5), and values above that.
 
     The index is defined on SiO2, Al2O3, Fe2O3, CaO and MgO, which are used where the stack has
-    them, or has elements in weight per cent. On counts it is an estimate that depends on the
+    them, or has elements in weight percent. On counts it is an estimate that depends on the
     detector: compare maps taken under the same conditions, or use Calibrate maps first.
     """
 
@@ -29,7 +29,7 @@ class HydraulicityIndex(ui.Algorithm):
     CONVERT = ui.boolean(
         "Convert to the index's oxides",
         True,
-        help="Recalculates FeO as Fe2O3, and elements in weight per cent as oxides.",
+        help="Recalculates FeO as Fe2O3, and elements in weight percent as oxides.",
     ).advanced()
     OUTPUT = ui.raster_output("Hydraulicity index", help="The index at each pixel of binder.")
     CLASSES = ui.raster_output("Hydraulicity classes", help="A map of the classes.").optional(True)

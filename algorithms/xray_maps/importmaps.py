@@ -31,7 +31,7 @@ class ImportMaps(ui.Algorithm):
         "otherwise lengths and areas are reported in pixels."
     )
     NAMES = ui.rows(
-        "Names",
+        "Names to correct",
         ["File, or name found", "Name to use"],
         help="Corrects a name, as in data001.csv, Si. The name - leaves a file out.",
     ).advanced()

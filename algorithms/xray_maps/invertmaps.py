@@ -12,11 +12,11 @@ class InvertMaps(ui.Algorithm):
     keywords = "negative, reverse, flip values"
 
     INPUT = ui.stack(help="The maps to invert.")
-    BANDS = ui.names("Bands", help="Leave empty for all of them.")
+    BANDS = ui.names("Bands", help="If empty, all of them.")
     FULL_SCALE = ui.number(
         "Full scale",
         help="Each value is subtracted from this: 255 for an 8-bit image. Set it to keep several "
-        "samples comparable. If not set, each band's lowest and highest values change places.",
+        "samples comparable. If empty, each band's lowest and highest values change places.",
     ).optional()
     OUTPUT = ui.raster_output("Inverted stack", help="The whole stack, with those bands inverted.")
 

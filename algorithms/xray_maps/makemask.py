@@ -28,9 +28,9 @@ class MakeMask(ui.Algorithm):
         help="A row for each condition on a band. Both limits count as inside; leave one empty "
         "for no limit.",
     )
-    PHASES = ui.names("Phases", help="Pixels of any of these minerals meet the condition.")
+    PHASES = ui.names("Minerals", help="Pixels of any of these minerals meet the condition.")
     MINERAL_MAP = ui.mineral_map(
-        help="Says where the phases are, if the first input is not that map."
+        help="Says where the minerals are, if the first input is not that map."
     ).optional()
     AREAS = ui.features("Polygons", ui.POLYGONS, help="Pixels in any of them.").optional()
     MASK_FILE = ui.file(
