@@ -113,7 +113,8 @@ def _raster(
         is_path = isinstance(given, str) and is_file_path(given)
         layer = _raster_at(run, str(given)) if is_path else run.read("RasterLayer", name)
         raster = open_file(run, _located(run, name, layer))
-        if layer.project() and raster.source.path.is_relative_to(QgsProcessingUtils.tempFolder()):
+        is_temporary = raster.source.path.is_relative_to(QgsProcessingUtils.tempFolder())
+        if is_temporary and isinstance(layer, QgsRasterLayer) and layer.project():
             raster.source.name = layer.name()  # every temporary file is called OUTPUT.tif
         return raster
 
