@@ -9,7 +9,7 @@ from ...core.errors import listing
 from .. import framework as ui
 from ..orientations.attitude_style import attitude_style
 from ..orientations.reader import ReadsOrientations, rejected_rows, weight_field
-from . import common
+from . import common, places, traces
 from .styles import dispersion_style, trend_style
 
 if TYPE_CHECKING:
@@ -107,10 +107,10 @@ class AverageOrientations(ReadsOrientations):
             raise ui.InputError(
                 "To average in polygons, choose a layer of them, and Polygons under Where."
             )
-        traced = common.holds_only_traces(self.INPUT, self.AZIMUTH or self.DIP)
+        traced = traces.holds_only_traces(self.INPUT, self.AZIMUTH or self.DIP)
         data, xy = self._placed(traced, progress)
         home, crs, context = self.INPUT.crs, self._flat_crs(xy), self._run.context
-        xy = common.mover(home, crs, context)(xy)
+        xy = places.mover(home, crs, context)(xy)
         are_samples = not traced and method != FIELD
 
         if self.POLYGONS:
@@ -131,7 +131,7 @@ class AverageOrientations(ReadsOrientations):
             )
             points, cells = lattice.shapes(table.index.to_numpy())
 
-        back, style = common.mover(crs, home, context), trend_style if traced else attitude_style()
+        back, style = places.mover(crs, home, context), trend_style if traced else attitude_style()
         self.OUTPUT.write(table, shapely.transform(points, back), home, style, Qgis.WkbType.Point)
         if self.CELLS:
             self.CELLS.write(table, shapely.transform(cells, back), home, dispersion_style)
@@ -176,12 +176,12 @@ class AverageOrientations(ReadsOrientations):
 
         source = self.INPUT
         if traced:
-            common.positions(source)
+            places.positions(source)
             data, xy = trace_pieces(source.geometries().to_numpy(), source.crs.isGeographic())
-            survey = common.trace_survey(source, data, self.TYPE, progress, self.WEIGHT)
+            survey = traces.trace_survey(source, data, self.TYPE, progress, self.WEIGHT)
         else:
             survey = self.read_survey(progress, self.WEIGHT)
-            xy = common.positions(source)[survey.data.rows]
+            xy = places.positions(source)[survey.data.rows]
         data, usable = survey.data, np.isfinite(xy).all(axis=1)
         survey.leave_out(data.take(~usable), "geometry", progress)
         if traced:

@@ -7,7 +7,7 @@ from qgis.core import Qgis, QgsCoordinateReferenceSystem
 from .. import framework as ui
 from ..framework.sources import as_crs
 from ..orientations.attitude_style import attitude_style
-from . import common
+from . import common, places
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,8 +73,8 @@ class FitPlanes(ui.Algorithm):
         "Greatest collinearity", 0.99, 0, 1, help="Points straighter than this give no attitude."
     ).advanced()
     TYPE = ui.text("Type", "Fitted plane", help="What the planes are, such as Bedding.").advanced()
-    Z_FACTOR = common.z_factor()
-    TRUE_NORTH = common.true_north()
+    Z_FACTOR = places.z_factor()
+    TRUE_NORTH = places.true_north()
     OUTPUT = ui.table_output(
         "Fitted planes", ui.POINTS, help="A point at the centre of each fit, with its attitude."
     )
@@ -89,7 +89,7 @@ class FitPlanes(ui.Algorithm):
 
         source, context = self.INPUT, self._run.context
         crs = as_crs(self.DEM.grid.crs if self.DEM and self.DEM.grid.crs else source.crs)
-        ground = common.ground_of(crs, self.TRUE_NORTH, context)
+        ground = places.ground_of(crs, self.TRUE_NORTH, context)
         attributes = source.table()
         xyz, features, groups, known = self._vertices(crs, ground, attributes, progress)
         xyz[:, 2] = self._heights(xyz, features, attributes, progress) * self.Z_FACTOR
@@ -102,7 +102,7 @@ class FitPlanes(ui.Algorithm):
         table = fit_table(fits, self.COLLINEARITY, self.TYPE or "Plane")
         self._report(table, progress)
 
-        xy = common.mover(crs, source.crs, context)(fits.centres[:, :2])
+        xy = places.mover(crs, source.crs, context)(fits.centres[:, :2])
         points = shapely.points(np.column_stack([xy, fits.centres[:, 2] / self.Z_FACTOR]))
         table = common.with_attributes(known, table)
         points = np.where(fits.counts > 0, points, None)

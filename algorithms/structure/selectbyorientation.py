@@ -8,7 +8,7 @@ from ...core.errors import listing
 from .. import framework as ui
 from ..orientations.net_layers import SOURCE_ID
 from ..orientations.reader import ReadsOrientations, Survey
-from . import common
+from . import common, traces
 
 if TYPE_CHECKING:
     import numpy as np
@@ -105,9 +105,9 @@ class SelectByOrientation(ReadsOrientations):
 
         from ...core.structure.trace_data import trace_trends
 
-        if traced := common.holds_only_traces(source, self.AZIMUTH or self.DIP):
+        if traced := traces.holds_only_traces(source, self.AZIMUTH or self.DIP):
             trends = trace_trends(source.geometries().to_numpy(), source.crs.isGeographic())
-            survey = common.trace_survey(source, trends, self.TYPE, progress)
+            survey = traces.trace_survey(source, trends, self.TYPE, progress)
         else:
             survey = self.read_survey(progress, source=source)
         data = self._of_types(survey.data)

@@ -9,7 +9,7 @@ from ..framework.sources import as_crs
 from ..orientations import grouping
 from ..orientations.attitude_style import attitude_style
 from ..orientations.reader import ReadsOrientations, Survey, rejected_rows, weight_field
-from . import common
+from . import common, places
 
 if TYPE_CHECKING:
     from ...core.orientations.measurements import Indices, Orientations
@@ -89,8 +89,8 @@ class SlopeKinematics(ReadsOrientations):
         1,
         help="How far each way the slope is measured. More is smoother.",
     ).advanced()
-    Z_FACTOR = common.z_factor()
-    TRUE_NORTH = common.true_north()
+    Z_FACTOR = places.z_factor()
+    TRUE_NORTH = places.true_north()
     TITLE = ui.text("Title", help="Written above the plots.").advanced()
     OUTPUT = ui.table_output("Kinematic checks", help="The measurements with their flags.")
     SUMMARY = ui.table_output(
@@ -169,8 +169,8 @@ class SlopeKinematics(ReadsOrientations):
         from ...core.structure.terrain import slopes_at
 
         crs, context = as_crs(self.DEM.grid.crs or self.INPUT.crs), self._run.context
-        xy = common.mover(self.INPUT.crs, crs, context)(common.positions(self.INPUT))[data.rows]
-        ground = common.ground_of(crs, self.TRUE_NORTH, context)
+        xy = places.mover(self.INPUT.crs, crs, context)(places.positions(self.INPUT))[data.rows]
+        ground = places.ground_of(crs, self.TRUE_NORTH, context)
         direction, dip = slopes_at(self.DEM, xy, ground, self.REACH, self.Z_FACTOR, progress)
         on = np.isfinite(dip)
         if not on.any():

@@ -72,7 +72,7 @@ def analyse(
         if search.method != "MEAD" and 0 < found.fisher.cone < 90:
             cone = small_circle(found.fisher.mean, found.fisher.cone)
             layers.append(_curves(cone, "", replace(style, width=style.width * 0.6)))
-        layers.append(_mean(found.mean, label, style))
+        layers.append(replace(_mean(found.mean, label, style), number=number * (len(sets) > 1)))
     return Outcome(layers, set_rows(fabric, search.method, sets))
 
 

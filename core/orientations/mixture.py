@@ -116,10 +116,11 @@ def _grow(
             tries.append(_fit(start, points, weights, round_data))
         mixture, likelihood = max(tries, key=lambda fit: round(fit[1], 6))
         sizes = mixture.shares * n
-        # An axis, a share and a width are charged against all the data. An elongation, as far as it
-        # is free, is charged against the component's own.
+        # An axis is charged against all the data, among which it was sought. A share and a width,
+        # and an elongation as far as it is free, are charged against the component's own.
+        own = 2 * np.log(np.maximum(sizes, min(n, 12)))
         elongation = 2 * sizes / (sizes + round_data) * np.log(np.maximum(sizes, 1))
-        penalty = np.sum(4 * np.log(n) + elongation) / 2
+        penalty = np.sum(2 * np.log(n) + own + elongation) / 2
         # A stray datum or two are not a set, unless there is little else.
         stray = len(sizes) > 1 and sizes.min() < (1.5 if n < 7 else 2.5)
         fits.append(mixture)
@@ -162,7 +163,7 @@ def _join(mixture: _Mixture, n: int) -> Indices:
     for rank, own in enumerate(order):
         axis, higher = mixture.axes[own], mixture.axes[order[:rank]]
         # The fewer the data, the deeper a valley that chance alone can dig.
-        floor = 0.85 * np.exp(-1 / np.sqrt(max(mixture.shares[own] * n, 1)))
+        floor = 0.85 * np.exp(-2.5 / np.sqrt(max(mixture.shares[own] * n, 1)))
         for other in np.argsort(-np.abs(higher @ axis)):
             end = higher[other] if higher[other] @ axis >= 0 else -higher[other]
             along = mixture.density(unit(np.linspace(axis, end, 60)))

@@ -48,7 +48,10 @@ class Layer(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Poles or lines. `symbol` is a Matplotlib marker, and `size` its width in points."""
+    """Poles or lines. `symbol` is a Matplotlib marker, and `size` its width in points.
+
+    A `number` is written beside the first.
+    """
 
     vectors: Floats
     label: str = ""
@@ -59,6 +62,7 @@ class Points:
     outline: str = "white"
     opacity: float = 1
     zorder: float = 5
+    number: int = 0
 
     def draw(self, axes: Axes, projection: str) -> Artist:
         xy = project(np.atleast_2d(self.vectors), projection)
@@ -77,6 +81,13 @@ class Points:
         axes.plot(
             *xy.T, ms=self.size, alpha=self.opacity, zorder=self.zorder, rasterized=crowded, **look
         )
+        if self.number:
+            inward = -(self.size + 2) * np.nan_to_num(unit(xy[0]), nan=0.7)
+            axes.annotate(
+                str(self.number), xy[0], tuple(inward), textcoords="offset points", size=9,
+                weight="bold", ha="center", va="center", zorder=9,
+                bbox={"boxstyle": "circle,pad=0.1", "fc": "white", "ec": "none", "alpha": 0.8},
+            )  # fmt: skip
         return Line2D([], [], markersize=max(self.size, 4.5), **look)
 
 
@@ -126,10 +137,7 @@ class Arrows:
 
 @dataclass(frozen=True, eq=False)
 class Zone:
-    """The shaded part of the net where `inside`, given downward vectors, is true or positive.
-
-    A margin that passes smoothly through 0 gives a smoother edge than true and false do.
-    """
+    """The shaded part of the net where `inside`, given downward vectors, is positive."""
 
     inside: Callable[[Floats], np.ndarray]
     label: str = ""
@@ -139,7 +147,6 @@ class Zone:
     def draw(self, axes: Axes, projection: str) -> Artist:
         nodes = downward(grid_nodes(451))
         margin = np.asarray(self.inside(nodes.reshape(-1, 3))).reshape(nodes.shape[:2])
-        margin = margin - 0.5 if margin.dtype == bool else margin
         if np.nanmax(margin) > 0:
             x, y = project(nodes, projection).transpose(2, 0, 1)
             levels = [0, np.nanmax(margin) + 1]

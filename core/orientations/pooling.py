@@ -1,9 +1,10 @@
-"""A few thousand weighted axes that stand for any number, so that clustering time is linear."""
+"""A few thousand axes that stand for any number, so that time grows no faster than the data."""
 
 from __future__ import annotations
 
 import numpy as np
 
+from .measurements import Indices
 from .vectors import Floats, unit
 
 
@@ -21,3 +22,10 @@ def pool(vectors: Floats, weights: Floats, cell: float) -> tuple[Floats, Floats]
 def summary(vectors: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """The data themselves if they are few, or else pooled more finely than a compass reads."""
     return (vectors, weights) if len(vectors) <= 3000 else pool(vectors, weights, 2.5)
+
+
+def sample(vectors: Floats, count: int) -> Indices:
+    """The positions of `count` vectors, drawn at random but whatever the order of the rows."""
+    if len(vectors) <= count:
+        return np.arange(len(vectors))
+    return np.random.default_rng(0).choice(np.lexsort(vectors.round(9).T), count, replace=False)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .vectors import TINY, Floats, downward, unit
 
@@ -86,14 +87,19 @@ def fisher(vectors: Floats, weights: Floats | None = None, confidence: float = 9
     n = len(vectors)
     side = np.where(vectors @ eigen(vectors, weights).axes[0] < -TINY, -1, 1)
     total = (side * relative(weights, n)) @ vectors
-    mean, length = downward(unit(total)), float(np.linalg.norm(total))
-    if n == 1:
-        return Fisher(mean, 1.0, np.nan, np.nan)
-    if n - length < 1e-12 * n:
-        return Fisher(mean, 1.0, np.inf, 0.0)
-    cosine = 1 - (n - length) / length * ((1 - confidence / 100) ** (-1 / (n - 1)) - 1)
-    cone = float(np.degrees(np.arccos(max(cosine, 0))))
-    return Fisher(mean, length / n, (n - 1) / (n - length), cone)
+    r, kappa, cone = fisher_precision(n, np.linalg.norm(total) / n, confidence)
+    return Fisher(downward(unit(total)), float(r), float(kappa), float(cone))
+
+
+def fisher_precision(
+    n: ArrayLike, r: ArrayLike, confidence: float = 95
+) -> tuple[Floats, Floats, Floats]:
+    """`r` free of rounding error, kappa and the cone, as `Fisher` has them, for samples of `n`."""
+    r = np.where(np.less(r, 1 - 1e-12), r, 1.0)
+    freedom = np.where(np.greater(n, 1), np.subtract(n, 1), np.nan)
+    cosine = 1 - (1 - r) / r * ((1 - confidence / 100) ** (-1 / freedom) - 1)
+    with np.errstate(divide="ignore"):
+        return r, freedom / (freedom + 1) / (1 - r), np.degrees(np.arccos(cosine.clip(0, 1)))
 
 
 # The ellipses are a large-sample result (Fisher, Lewis and Embleton, 1987).

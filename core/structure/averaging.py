@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from ..orientations.measurements import Fabric, Orientations
 from ..orientations.standard import standard_fields
+from ..orientations.statistics import fisher_precision
 from ..orientations.vectors import TINY, Floats
 from ..progress import Progress
 from .neighbours import linking
@@ -79,13 +80,9 @@ def principal_axes(fabric: Fabric, summary: pd.DataFrame) -> pd.DataFrame:
 
 def fisher_means(fabric: Fabric, summary: pd.DataFrame) -> pd.DataFrame:
     """The Fisher mean at each place, with its precision and its 95% cone."""
-    n, r = summary.n.where(summary.n > 1), summary.r.where(summary.r < 1 - 1e-12, 1)
-    cosine = 1 - (1 - r) / r * (20 ** (1 / (n - 1)) - 1)
-    return _means(fabric, summary, _FISHER).assign(
-        r=r,
-        kappa=(n - 1) / (n * (1 - r.where(r < 1))),
-        cone=np.degrees(np.arccos(cosine.clip(0, 1))),
-    )
+    r, kappa, cone = fisher_precision(summary.n.to_numpy(), summary.r.to_numpy())
+    kappa[np.isinf(kappa)] = np.nan
+    return _means(fabric, summary, _FISHER).assign(r=r, kappa=kappa, cone=cone)
 
 
 def fold_axes(fabric: Fabric, summary: pd.DataFrame) -> pd.DataFrame:

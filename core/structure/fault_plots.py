@@ -9,11 +9,11 @@ import numpy as np
 from ..figures import INK, MUTED, SERIES
 from ..orientations.density import Density, grid_nodes
 from ..orientations.net import Arrows, Contours, Curves, Layer, Points
+from ..orientations.pooling import sample
 from ..orientations.projection import great_circles, small_circle
 from ..orientations.vectors import attitude_text, downward
 from ..progress import Progress
 from .faults import Faults, right_dihedra
-from .kinematics import partners
 from .stress import Stress
 
 # More great circles than this are a solid patch.
@@ -24,7 +24,7 @@ _STRESS_MARKS = (("σ1", _RED, "o"), ("σ2", _GREEN, "s"), ("σ3", _BLUE, "^"))
 
 
 def _at_most(faults: Faults, count: int) -> Faults:
-    return faults.take(partners(faults.normals + np.nan_to_num(faults.slips) / 3, count))
+    return faults.take(sample(faults.normals + np.nan_to_num(faults.slips) / 3, count))
 
 
 def _stress_layers(stresses: Mapping[str, Stress], confidence: float) -> list[Layer]:

@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from ..orientations.pooling import sample
 from ..orientations.vectors import TINY, Floats, line_vectors, pole_vectors
 from ..progress import Progress
 from .angles import PARALLEL
@@ -117,13 +118,6 @@ def terzaghi_weights(poles: Floats, line: Floats, least_angle: float = 15) -> Fl
     return 1 / np.maximum(np.abs(poles @ line), _sine(least_angle))
 
 
-def partners(poles: Floats, count: int) -> NDArray[np.intp]:
-    """The positions of `count` planes, drawn at random but whatever the order of the rows."""
-    if len(poles) <= count:
-        return np.arange(len(poles))
-    return np.random.default_rng(0).choice(np.lexsort(poles.round(9).T), count, replace=False)
-
-
 def wedge_pairs(
     poles: Floats,
     weights: Floats,
@@ -137,7 +131,7 @@ def wedge_pairs(
     Planes closer than `least_angle` do not cut. Each plane's wedges are tested on its own slope.
     """
     n = len(poles)
-    chosen = partners(poles, max(MOST_PAIRED**2 // n, _FEWEST_PARTNERS))
+    chosen = sample(poles, max(MOST_PAIRED**2 // n, _FEWEST_PARTNERS))
     others, shares = poles[chosen].T, weights[chosen] * n / len(chosen)
     # With the intersection a × b, (a × b) · v = (v × a) · b, which is one matrix product.
     outward = np.cross(line_vectors(slope.direction, 0), poles)

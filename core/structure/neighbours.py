@@ -62,8 +62,7 @@ class Lattice:
 
 def round_size(xy: Floats, cells: float) -> float:
     """A round cell size that covers the points with about this many cells."""
-    width, height = np.ptp(xy, axis=0)
-    rough = max(np.sqrt(width * height / cells), max(width, height) / cells) or 1
+    rough = _spacing(xy, cells)
     sizes = np.array([1, 2, 2.5, 5, 10]) * 10 ** np.floor(np.log10(rough))
     return float(sizes[np.abs(np.log(sizes / rough)).argmin()])
 
@@ -116,6 +115,9 @@ def by_distance(
 
 def usual_gap(xy: Floats) -> float:
     """The distance between stations if they were spread evenly over their extent."""
-    count = len(np.unique(xy @ (1, 1j)))
+    return _spacing(xy, len(np.unique(xy @ (1, 1j))))
+
+
+def _spacing(xy: Floats, count: float) -> float:
     width, height = np.ptp(xy, axis=0)
     return float(max(np.sqrt(width * height / count), max(width, height) / count) or 1)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..orientations.measurements import Indices, Orientations
+from ..orientations.pooling import sample
 from ..orientations.vectors import Floats, downward
 from ..progress import Progress
 from . import kinematics
@@ -87,7 +88,7 @@ def intersections(poles: Floats, stations: Iterable[Indices], least_angle: float
     each = max(int(_MOST_CROSSED / np.sqrt(len(groups))), 2)
     lines = []
     for own in groups:
-        chosen = poles[own][kinematics.partners(poles[own], each)]
+        chosen = poles[own][sample(poles[own], each)]
         first, second = chosen[np.array(np.triu_indices(len(chosen), 1))]
         apart = np.abs(np.sum(first * second, axis=1)) <= np.cos(np.radians(least_angle)) + 1e-9
         lines.append(common_normal(first[apart], second[apart]))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from lithoscope.core.orientations import mead
 from lithoscope.core.orientations.measurements import Orientations
 from lithoscope.core.orientations.options import SET_METHODS as METHODS
 from lithoscope.core.orientations.sets import Search, find_sets, set_numbers
@@ -96,3 +97,18 @@ def test_the_number_of_sets_asked_for_is_given(method, count):
 
 def test_uniform_data_have_no_sets():
     assert find_sets(synthetic(np.zeros(0, int), 500), Search()) == []
+
+
+@pytest.mark.parametrize(
+    ("sizes", "outliers"), [([5, 5, 5], 0), ([12, 6, 4], 1), ([60, 20, 6], 8), ([7], 0)]
+)
+def test_axial_finds_the_few_joints_of_a_station(sizes, outliers):
+    found = [len(find_sets(synthetic(sizes, outliers, seed=seed), Search())) for seed in range(10)]
+    assert found.count(len(sizes)) >= 9
+
+
+def test_the_shortcut_to_meads_seed_gives_the_members_of_the_full_search(monkeypatch):
+    data, search = synthetic([700, 700, 700], 300, 1.5), Search("MEAD", 3, 20, 15)
+    quick = set_numbers(find_sets(data, search), len(data))
+    monkeypatch.setattr(mead, "_MOST_FOR_ALL_PAIRS", len(data))
+    assert np.array_equal(quick, set_numbers(find_sets(data, search), len(data)))

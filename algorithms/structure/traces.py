@@ -1,0 +1,57 @@
+"""Layers of lines that have no attitudes in their fields, read by their geometry."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from .. import framework as ui
+from ..orientations.reader import Survey
+
+if TYPE_CHECKING:
+    from ...core.orientations.measurements import Orientations
+
+
+def holds_only_traces(source: ui.Features, chosen: str | None) -> bool:
+    """Whether a layer is of lines with no attitudes in its fields. `chosen` is a chosen field."""
+    from ...core.orientations.columns import Choices, find_columns
+
+    if source.dimension != 1 or chosen:
+        return False
+    try:
+        find_columns(source.table(), Choices(), source.name)
+    except ui.InputError:
+        return True
+    return False
+
+
+def trace_survey(
+    source: ui.Features,
+    traces: Orientations,
+    type_field: str | None,
+    progress: ui.Progress,
+    weight_field: str | None = None,
+) -> Survey:
+    """Directions that were taken from the geometry, as if they had been read from fields."""
+    import numpy as np
+    import pandas as pd
+
+    from ...core.files.tables import to_numbers
+    from ...core.orientations.columns import Columns
+    from ...core.orientations.reading import Reading, read_types
+
+    table, field = source.table(), source.field(type_field) if type_field else ""
+    used = len(np.unique(traces.rows))
+    if not used:
+        raise ui.InputError(
+            f"The layer {source.name} has no attitudes, and no lines with a length."
+        )
+    progress.info(f"{source.name} has no attitudes, so the trends of its {used:,} lines are used.")
+    if used < len(table):
+        progress.warn(f"Left out {len(table) - used:,} features that have no length.")
+    types = read_types(table, field)[traces.rows]
+    traces = replace(traces, types=np.where(types == "", traces.types, types))
+    if weight_field:
+        weights = to_numbers(table[source.field(weight_field)]).to_numpy()
+        traces = replace(traces, weights=traces.weights * weights[traces.rows])
+    return Survey(source, table, Reading(traces, pd.Series(), Columns((), "", "", field, "", ())))
