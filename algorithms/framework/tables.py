@@ -186,6 +186,12 @@ class TableOutput:
             if not fields.append(column):
                 raise InputError(f"{run.label(self._name)} would have two fields {column.name()}.")
 
+        if self.path and self.path.suffix.lower() == ".shp" and kind == Qgis.WkbType.NoGeometry:
+            raise InputError(
+                f"{run.label(self._name)} has no geometry, so it cannot be a shapefile. Save it "
+                "as .gpkg or .csv."
+            )
+
         def to_file() -> None:
             sink, uri = QgsProcessingUtils.createFeatureSink(
                 str(self._staged), run.context, fields, kind, as_crs(crs), {"fileEncoding": "UTF-8"}

@@ -125,3 +125,9 @@ def test_a_row_with_a_plane_and_a_line_is_copied_twice_with_its_key(tmp_path):
     table = read_layer(run("findsets", INPUT=source, OUTPUT=tmp_path / "sets.gpkg")["OUTPUT"])
     assert table.fid_in.tolist() == [7, 7, 9, 9]
     assert table.Method.tolist() == ["RHR", "TP", "RHR", "TP"]
+
+
+def test_a_table_is_not_saved_as_a_shapefile_that_would_not_exist(tmp_path):
+    source = layer({"strike": [0], "dip": [40]})
+    assert ".gpkg or .csv" in refusal("findsets", INPUT=source, OUTPUT=tmp_path / "sets.shp")
+    assert not list(tmp_path.iterdir())
