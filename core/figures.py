@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
 import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
@@ -70,3 +73,13 @@ def plain_numbers(axis: Axis) -> None:
     """Label a logarithmic axis 1, 10, 100. Its own labels need the formulas that are off."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.12g}"))
     axis.set_minor_formatter(NullFormatter())
+
+
+def draw_legend(
+    parent: Axes | Figure, handles: Sequence[Artist], labels: Sequence[str], **options: Any
+) -> Legend:
+    """A legend that keeps labels such as `_ND_`, which Matplotlib before 3.10 would drop."""
+    legend = parent.legend(handles, [" "] * len(labels), **options)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+    return legend

@@ -6,7 +6,6 @@ The classes are Boynton's (1980), as tabulated by D'Agostino (2023).
 from __future__ import annotations
 
 import re
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,7 +73,7 @@ class Hydraulicity:
                 "pixels": self.pixels_by_class,
                 "percent": list(self.percentages.values()),
                 "area": self.pixels_by_class * grid.pixel_area,
-                "area_unit": "px" if grid.unit == "px" else f"{grid.unit}²",
+                "area_unit": grid.area_unit,
             }
         )
 
@@ -145,15 +144,12 @@ def map_hydraulicity(
 ) -> Hydraulicity:
     """Write the index after a median filter of `size`, and its classes if asked."""
     counts = np.zeros(CLASSES.nodata + 1, np.int64)
-    with ExitStack() as files:
-        if classes:
-            write_classes = files.enter_context(mineral_map_writer(classes, binder.grid, CLASSES))
+    with mineral_map_writer(classes, binder.grid, CLASSES) as write_classes:
 
         def tally(tile: Tile, index: np.ndarray) -> None:
             ids = classify_index(index)
             counts[:] += np.bincount(ids.ravel(), minlength=len(counts))
-            if classes:
-                write_classes(tile, ids)
+            write_classes(tile, ids)
 
         summary = write_ratio(binder, ratio, size, path, progress, NAME, tally)
     return Hydraulicity(summary, counts[list(CLASSES.names)])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -124,11 +123,9 @@ def _count_pairs(
         return cells, np.bincount(cells.ravel(), minlength=verdicts.size)
 
     totals = np.zeros(verdicts.size, np.int64)
-    with ExitStack() as files:
-        writer = differences and mineral_map_writer(differences, minerals.grid, _VERDICTS)
-        write = files.enter_context(writer) if writer else None
+    with mineral_map_writer(differences, minerals.grid, _VERDICTS) as write:
         for tile, (cells, counts) in map_tiles(minerals.grid, pair, progress):
             totals += counts
-            if write:
+            if differences:
                 write(tile, painted[cells])
     return totals.reshape(verdicts.shape)

@@ -14,7 +14,7 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..figures import drawing, plain_numbers
+from ..figures import draw_legend, drawing, plain_numbers
 from ..rasters.stack import Band
 from .histograms import Histogram
 
@@ -41,14 +41,8 @@ def histogram_figure(
             draw(figure.add_subplot(rows, columns, place), histogram, colours, logarithmic)
         if colours:
             patches = [Patch(color=colour) for colour in (_WHOLE_COLOUR, *colours)]
-            key = figure.legend(
-                patches,
-                [" "] * len(patches),
-                loc="outside upper center",
-                ncols=min(len(patches), 5),
-            )
-            for text, name in zip(key.get_texts(), histograms[0].series, strict=True):
-                text.set_text(name)  # a label that starts with an underscore would be dropped
+            names, across = histograms[0].series, min(len(patches), 5)
+            draw_legend(figure, patches, names, loc="outside upper center", ncols=across)
         yield figure
 
 

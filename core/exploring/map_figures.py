@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.transforms import ScaledTranslation
 
-from ..figures import INK, MUTED, drawing
+from ..figures import INK, MUTED, draw_legend, drawing
 from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.legend import UNCLASSIFIED
@@ -108,9 +108,10 @@ def draw_scale_bar(axes: Axes, width: float, unit: str) -> None:
 def _draw_key(axes: Axes, key: Sequence[tuple[str, str]], rows: int) -> None:
     if len(key) > _MOST_ENTRIES:
         key = [*key[: _MOST_ENTRIES - 1], (f"and {len(key) - _MOST_ENTRIES + 1:,} more", "none")]
-    legend = axes.legend(
+    draw_legend(
+        axes,
         [Patch(facecolor=colour, edgecolor=MUTED, linewidth=0.5) for _, colour in key],
-        [" "] * len(key),
+        [textwrap.fill(name, 32) for name, _ in key],
         loc="upper left",
         bbox_to_anchor=(1, 1),
         ncols=max(math.ceil(len(key) / rows), 1),
@@ -119,9 +120,6 @@ def _draw_key(axes: Axes, key: Sequence[tuple[str, str]], rows: int) -> None:
         handlelength=1.4,
         handleheight=1.1,
     )
-    # Set afterwards, because older Matplotlib drops a label that starts with an underscore.
-    for text, (name, _) in zip(legend.get_texts(), key, strict=True):
-        text.set_text(textwrap.fill(name, 32))
 
 
 def _fit_around(figure: Figure, axes: Axes) -> None:

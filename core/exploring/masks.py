@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
+from ..importing.xminlearn import read_mask
 from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.regions import Region
@@ -47,16 +46,10 @@ def _limit(text: str, otherwise: float, name: str) -> float:
 
 
 def in_xminlearn_mask(path: Path, grid: Grid, raster_name: str) -> Region:
-    """The pixels that an X-Min Learn `.msk` shows. The file marks those that it hides."""
-    try:
-        with zipfile.ZipFile(path) as archive, archive.open("mask_array.npy") as member:
-            hidden = np.lib.format.read_array(member, allow_pickle=False)
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
-        raise InputError(f"{path.name} is damaged, or is not an X-Min Learn mask.") from error
-    if hidden.ndim != 2 or hidden.dtype.kind not in "biuf":
-        raise InputError(f"{path.name} is not an X-Min Learn mask: it holds no map.")
-    Grid(*hidden.shape[::-1]).require_aligned(grid, path.name, raster_name)
-    return lambda tile: hidden[tile.window.toslices()] == 0
+    """The pixels that an X-Min Learn `.msk` shows."""
+    shown = read_mask(path)
+    Grid(*shown.shape[::-1]).require_aligned(grid, path.name, raster_name)
+    return lambda tile: shown[tile.window.toslices()]
 
 
 def write_mask(

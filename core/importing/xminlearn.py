@@ -1,4 +1,4 @@
-"""Mineral maps in text, and X-Min Learn's own files of maps and training areas."""
+"""Mineral maps in text, and X-Min Learn's own files of maps, training areas and masks."""
 
 from __future__ import annotations
 
@@ -61,14 +61,28 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def read_archive(path: Path) -> NamedPixels:
-    """A `.mmp` mineral map or `.rmp` training areas. Their pickled parts are never loaded."""
-    try:
-        with np.load(path, allow_pickle=False) as archive:
-            names = archive["minmap" if "minmap" in archive else "map_array"]
-            confidence = archive["probmap"] if "probmap" in archive else None  # noqa: SIM401
-    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path.name} is damaged, or is not an X-Min Learn map.") from error
-    if names.ndim != 2 or not names.size:
+    """A `.mmp` mineral map or `.rmp` training areas."""
+    arrays = _maps_in(path, "map", "minmap", "map_array", "probmap")
+    names = arrays.get("minmap", arrays.get("map_array"))
+    if names is None:
         raise InputError(f"{path.name} holds no map.")
     words, codes = np.unique(names.astype(str), return_inverse=True)
-    return NamedPixels(codes.reshape(names.shape), words.tolist(), confidence)
+    return NamedPixels(codes.reshape(names.shape), words.tolist(), arrays.get("probmap"))
+
+
+def read_mask(path: Path) -> np.ndarray:
+    """The pixels that a `.msk` shows. The file marks those that it hides."""
+    hidden = _maps_in(path, "mask", "mask_array").get("mask_array")
+    if hidden is None or hidden.dtype.kind not in "biuf":
+        raise InputError(f"{path.name} is not an X-Min Learn mask: it holds no map.")
+    return hidden == 0
+
+
+def _maps_in(path: Path, kind: str, *keys: str) -> dict[str, np.ndarray]:
+    """Those of some arrays that an archive holds as maps. Its pickled parts are never loaded."""
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            arrays = {key: archive[key] for key in keys if key in archive}
+    except (ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path.name} is damaged, or is not an X-Min Learn {kind}.") from error
+    return {key: array for key, array in arrays.items() if array.ndim == 2 and array.size}

@@ -55,7 +55,7 @@ def modes(
     table["order"] = pd.factorize(table["polygon"])[0]
     table = table.sort_values(["order", "pixels", "mineral"], ascending=[True, False, True])
     table["area"] = table["pixels"] * minerals.grid.pixel_area
-    table["area_unit"] = "px" if minerals.grid.unit == "px" else f"{minerals.grid.unit}²"
+    table["area_unit"] = minerals.grid.area_unit
     table["percent"] = _percent(table, table["pixels"])
     return table.drop(columns="order").reset_index(drop=True)
 

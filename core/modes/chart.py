@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
-from ..figures import INK, MUTED, drawing, save
+from ..figures import INK, MUTED, draw_legend, drawing, save
 
 MOST_BARS = 60
 
@@ -46,13 +47,10 @@ def _draw_minerals(axes: Axes, shares: pd.DataFrame, colours: Mapping[str, str])
 
 def _draw_polygons(axes: Axes, shares: pd.DataFrame, colours: Mapping[str, str]) -> None:
     places, starts = np.arange(len(shares)), shares.cumsum(axis=1) - shares
-    outline = {"edgecolor": "white", "linewidth": 0.4}
-    bars = [
-        axes.barh(
-            places, shares[name], 0.7, starts[name], color=colours.get(name, MUTED), **outline
-        )
-        for name in shares
-    ]
+    fills = {name: colours.get(name, MUTED) for name in shares.columns}
+    for name, fill in fills.items():
+        axes.barh(places, shares[name], 0.7, starts[name], color=fill, edgecolor="white", lw=0.4)
     axes.set_yticks(places, shares.index)
     axes.set_xlim(0, 100)
-    axes.legend(bars, list(shares), loc="upper left", bbox_to_anchor=(1.01, 1))
+    key = [Patch(color=fill) for fill in fills.values()]
+    draw_legend(axes, key, list(fills), loc="upper left", bbox_to_anchor=(1.01, 1))

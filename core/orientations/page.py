@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from ..errors import listing
-from ..figures import INK, drawing, save
+from ..figures import INK, draw_legend, drawing, save
 from .notation import BEARINGS
 from .plot_files import Place, metadata_for
 
@@ -80,12 +80,9 @@ def add_legend(figure: Figure, entries: Sequence[Entry], top: float = 0.95) -> f
     if left_out := [label for _, label in entries[_MOST_IN_LEGEND:]]:
         handles.append(Circle((0, 0), visible=False))
         labels.append(listing(left_out, 1))
-    legend = figure.legend(
-        handles, [""] * len(labels), loc="upper left", bbox_to_anchor=(1.02, top), fontsize=8.5
+    legend = draw_legend(
+        figure, handles, labels, loc="upper left", bbox_to_anchor=(1.02, top), fontsize=8.5
     )
-    # Set afterwards, because Matplotlib drops labels that begin with an underscore.
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set_text(label)
     return float(legend.get_window_extent().y0 / figure.bbox.height)
 
 

@@ -55,6 +55,10 @@ class Grid:
         return float(abs(self.transform.determinant))
 
     @property
+    def area_unit(self) -> str:
+        return "px" if self.unit == "px" else f"{self.unit}²"
+
+    @property
     def unit(self) -> str:
         """The unit of length: `mm` for a thin section, `px` where no pixel size is known."""
         if not self.crs:

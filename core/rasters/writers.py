@@ -81,8 +81,11 @@ def stack_writer(
 
 
 @contextmanager
-def mineral_map_writer(path: Path, grid: Grid, legend: Legend) -> Iterator[Write]:
-    """Write class ids, with `legend.nodata` where pixels were not analysed."""
+def mineral_map_writer(path: Path | None, grid: Grid, legend: Legend) -> Iterator[Write]:
+    """Write class ids, with `legend.nodata` where not analysed. With no path, write nothing."""
+    if path is None:
+        yield lambda tile, ids: None
+        return
     numbers = [UNCLASSIFIED, *legend.names]
     with _geotiff(path, grid, 1, legend.dtype, legend.nodata, photometric="palette") as opened:
         dataset, write = opened

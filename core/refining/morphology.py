@@ -6,7 +6,6 @@ from there nor dilated from there. Opening then never adds a pixel, and closing 
 
 from __future__ import annotations
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -91,9 +90,7 @@ def refine_phase(
         return before, after
 
     added = removed = 0
-    with ExitStack() as files:
-        if changes:
-            write_changes = files.enter_context(mineral_map_writer(changes, minerals.grid, CHANGES))
+    with mineral_map_writer(changes, minerals.grid, CHANGES) as write_changes:
         tiles = written_edits(minerals, edit, to, progress.part(survey, 1), minerals.legend)
         for tile, before, after in tiles:
             was, now = before == how.phase, after == how.phase
