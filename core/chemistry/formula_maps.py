@@ -19,7 +19,7 @@ from ..rasters.stack import Band, analysed
 from ..rasters.tiles import Tile, map_tiles
 from ..rasters.writers import stack_writer
 from .end_members import Results
-from .formulas import Recipe, ferric_share, formula, has_both_irons, unsplit
+from .formulas import Recipe, ferric_share, formula, measured_share, unsplit
 from .weights import Weights
 
 _SAMPLE = 50_000  # pixels of each mineral
@@ -145,7 +145,8 @@ def _phase(
             f"only {listing(weights.names)}."
         )
     scatter = float(np.ptp(np.percentile(values.sum(axis=0), [25, 75])))
-    if recipe.balance and ferric is None and not by_pixel and not has_both_irons(oxides):
+    is_measured = not np.isnan(measured_share(mean, oxides, recipe)[0])
+    if recipe.balance and ferric is None and not by_pixel and not is_measured:
         a = unsplit(values, oxides, recipe)
         balance = recipe.balance(a)
         impossible = (balance < -_IMPOSSIBLE) | (balance > a["Fe"] + _IMPOSSIBLE)

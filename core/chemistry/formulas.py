@@ -43,6 +43,7 @@ class Recipe:
     balance: Callable[[Atoms], np.ndarray] | None = None
     is_oxidised: bool = False  # all Fe and Mn are trivalent
     needs: str = ""
+    trusts_oxide: bool = False  # iron given only as Fe2O3 is ferric, and not just the total
 
 
 RECIPES = {
@@ -65,16 +66,29 @@ RECIPES = {
     "Spinel": Recipe(4, end_members.spinel, "Spl Chr Mag Hc", _droop(4, 3)),
     "Ilmenite": Recipe(3, end_members.ilmenite, "Ilm Hem", _droop(3, 2), needs="Fe"),
 }
+_NOT_IN_LIBRARY = {
+    "Garnet": "uv uvarovite",
+    "Olivine": "tep tephroite",
+    "Pyroxene": "fs ferrosilite",
+    "Amphibole": "ts tschermakite ed edenite",
+    "Mica": "mica ann annite cel celadonite eas eastonite siderophyllite",
+    "Chlorite": "ame amesite sud sudoite",
+    "Epidote": "pmt piemontite",
+    "Spinel": "usp ulvospinel ulvöspinel ghn gahnite mchr magnesiochromite mfr magnesioferrite",
+}
 
 
 def on_oxygens(oxygens: float, cations: float | None = None) -> Recipe:
-    """Any basis. With the number of cations, ferric iron follows by charge balance."""
+    """Any basis. Ferric iron follows from the number of cations, or else from the oxides."""
     balance = _droop(oxygens, cations) if cations else None
-    return Recipe(oxygens, end_members.ferromagnesian, balance=balance)
+    return Recipe(oxygens, end_members.ferromagnesian, balance=balance, trusts_oxide=not cations)
 
 
 def recipe_for(name: str) -> Recipe | None:
     """The recipe of a class, by its name. Other oxygen-bearing minerals get their own basis."""
+    for group, others in _NOT_IN_LIBRARY.items():
+        if name.casefold() in others.split():
+            return RECIPES[group]
     recipes = {_recipe_of(mineral) for mineral in minerals_named(name)}
     return recipes.pop() if len(recipes) == 1 else None  # Mag/Hem could be either
 
@@ -92,7 +106,7 @@ def _recipe_of(mineral: Mineral) -> Recipe | None:
     if mineral.symbol == "Gth":
         return Recipe(oxygens, is_oxidised=True)
     is_ferromagnesian = count["Mg"] + count["Fe"] > 0
-    return on_oxygens(oxygens) if is_ferromagnesian else Recipe(oxygens)
+    return Recipe(oxygens, end_members.ferromagnesian) if is_ferromagnesian else Recipe(oxygens)
 
 
 def unsplit(values: np.ndarray, oxides: Sequence[Component], recipe: Recipe) -> Results:
@@ -126,7 +140,7 @@ def formula(
 ) -> Results:
     """Atoms per formula unit, then the group's end-members.
 
-    `ferric` is Fe³⁺ / Fe. Without it, maps of both FeO and Fe2O3 are believed, and otherwise the
+    `ferric` is Fe³⁺ / Fe. Without it, measured ferric iron is believed, and otherwise the
     recipe's charge balance is used.
     """
     a = unsplit(values, oxides, recipe)
@@ -134,12 +148,8 @@ def formula(
     if recipe.is_oxidised:
         share, scale = 1 + 0 * a["Sum"], 1 + 0 * a["Sum"]
     else:
-        if ferric is not None:
-            share = ferric + 0 * a["Sum"]
-        elif has_both_irons(oxides):
-            share = _measured_share(values, oxides)
-        else:
-            share = ferric_share(a, recipe)
+        share = measured_share(values, oxides, recipe) if ferric is None else ferric + 0 * a["Sum"]
+        share = np.where(np.isnan(share), ferric_share(a, recipe), share)
         # Each Fe³⁺ brings half an oxygen more.
         scale = recipe.oxygens / (recipe.oxygens + share * a["Fe"] / 2)
     final: Results = defaultdict(lambda: 0 * scale, {name: n * scale for name, n in a.items()})
@@ -149,11 +159,14 @@ def formula(
     return {name: final[name] for name in [*listed, "Sum"]} | recipe.members(final)
 
 
-def has_both_irons(oxides: Sequence[Component]) -> bool:
-    return {"FeO", "Fe2O3"} <= {oxide.name for oxide in oxides}
+def measured_share(values: np.ndarray, oxides: Sequence[Component], recipe: Recipe) -> np.ndarray:
+    """Fe³⁺ / Fe from maps of FeO and Fe2O3, and NaN where they do not tell.
 
-
-def _measured_share(values: np.ndarray, oxides: Sequence[Component]) -> np.ndarray:
-    iron = {o.name: v * o.cations / o.molar_mass for o, v in zip(oxides, values, strict=True)}
-    total = iron["FeO"] + iron["Fe2O3"]
-    return np.clip(iron["Fe2O3"] / np.where(total > 0, total, np.inf), 0, 1)
+    Fe2O3 of exactly 0 does not: that is how a microprobe's table says that all iron is in FeO.
+    """
+    pairs = zip(oxides, values, strict=True)
+    iron = {o.name: v * o.cations / o.molar_mass for o, v in pairs if o.element == "Fe"}
+    if "Fe2O3" not in iron or not ("FeO" in iron or recipe.trusts_oxide):
+        return np.nan * values[0]
+    ferric, total = iron["Fe2O3"], iron["Fe2O3"] + iron.get("FeO", 0)
+    return np.where(ferric == 0, np.nan, np.clip(ferric / np.where(total > 0, total, np.inf), 0, 1))

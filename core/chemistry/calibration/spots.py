@@ -102,10 +102,15 @@ def spots_in(table: pd.DataFrame, source: str, places: np.ndarray | None = None)
         places = np.column_stack([to_numbers(table[column]) for column in axes])
     oxides, values = _analyses(table.drop(columns=[axis for axis in axes if axis]), source)
     label = find_column(table, "spot", "name", "label", "point", "analysis", "id", "no", "comment")
-    names = _texts(table, label)
-    numbers = np.arange(1, len(table) + 1).astype(str)
     minerals = _texts(table, find_column(table, "mineral", "phase", "class"))
-    return Spots(source, np.where(names == "", numbers, names), minerals, places, oxides, values)
+    return Spots(source, _names(_texts(table, label)), minerals, places, oxides, values)
+
+
+def _names(labels: np.ndarray) -> np.ndarray:
+    """A spot with no label goes by its number, and one that shares its label by both."""
+    numbers = np.arange(1, len(labels) + 1).astype(str).astype(object)
+    is_shared = pd.Series(labels).duplicated(keep=False)
+    return np.select([labels == "", is_shared], [numbers, numbers + " (" + labels + ")"], labels)
 
 
 def _coordinate_column(table: pd.DataFrame, axis: str) -> str | None:

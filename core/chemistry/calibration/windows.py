@@ -10,7 +10,7 @@ from scipy.special import chdtri
 from ...progress import Progress
 from ...rasters.mineral_map import MineralMap
 from ...rasters.regions import away_from_edges
-from ...rasters.sampling import sample_groups
+from ...rasters.sampling import Pixels, sample_groups
 from ...rasters.stack import Stack
 from ...rasters.tiles import Tile
 from .curves import is_uniform
@@ -18,7 +18,7 @@ from .readings import RADII, Readings
 
 _NOISIEST = 0.012  # the relative error in a mineral's counts above which a window is too narrow
 _GOOD_ENOUGH = 0.004  # and the error below which the whole mineral need not be read
-_MAJOR = 5  # weight percent
+_MAJOR = 2  # weight percent
 _SAMPLE = 30_000  # pixels of each mineral
 
 
@@ -45,34 +45,42 @@ def spot_counts(
     """`weights` holds the analyses, as (spots, bands)."""
     values, errors = (array.copy() for array in readings.near())
     windows = np.full(values.shape, np.nan)
-    wanting = []  # uniform minerals with a major element that is still noisy
+    wanting = []  # minerals that may be uniform, with a major element that is still noisy
     for band, analyses in enumerate(weights.T):
         known = used & ~np.isnan(analyses)
         for number in np.unique(readings.ids[known]):
             own = np.flatnonzero(known & (readings.ids == number))
-            uniform = len(own) > 2 and is_uniform(analyses[own])
-            counts, error, windows[own, band] = _best_window(readings, own, band, uniform)
+            uniform = is_uniform(analyses[own])
+            is_sure = uniform and len(own) > 2
+            counts, error, windows[own, band] = _best_window(readings, own, band, is_sure)
             values[own, band], errors[own, band] = counts, error
             is_noisy = np.linalg.norm(error) > _GOOD_ENOUGH * counts.sum()
             if uniform and is_noisy and analyses[own].mean() > _MAJOR:
                 wanting.append((number, own, band))
-    if wanting:
-        numbers = [number for number, _, _ in wanting]
+    if not wanting:
+        return Counts(values, errors, windows)
 
-        def interiors(tile: Tile) -> np.ndarray:
-            ids = minerals.read(tile).astype(np.int32)
-            return np.where(np.isin(ids, numbers) & away_from_edges(ids), ids, -1)
-
-        sample = sample_groups(stack, interiors, _SAMPLE, 0, progress, 1)
-        for number, own, band in wanting:
-            pixels = sample.values[sample.groups == number, band].astype(float)
-            if len(pixels) > 2 * readings.pixels[-1, own].sum():
-                shift = pixels.mean() - values[own, band].mean()
-                if abs(shift) < 3 * np.linalg.norm(errors[own, band]) / len(own):
-                    values[own, band] += shift
-                    errors[own, band] = pixels.std() * np.sqrt(len(own) / len(pixels))
-                    windows[own, band] = np.inf
+    sample = _interiors(stack, minerals, [number for number, _, _ in wanting], progress)
+    for number, own, band in wanting:
+        pixels = sample.values[sample.groups == number, band].astype(float)
+        if len(pixels) > 2 * readings.pixels[-1, own].sum():
+            shift = pixels.mean() - values[own, band].mean()
+            # More than noise would mean zoning that the spots missed.
+            if abs(shift) < 3 * np.linalg.norm(errors[own, band]) / len(own):
+                values[own, band] += shift
+                errors[own, band] = pixels.std() * np.sqrt(len(own) / len(pixels))
+                windows[own, band] = np.inf
     return Counts(values, errors, windows)
+
+
+def _interiors(stack: Stack, minerals: MineralMap, ids: list[int], progress: Progress) -> Pixels:
+    """Random pixels of some classes, away from their edges."""
+
+    def groups(tile: Tile) -> np.ndarray:
+        classes = minerals.read(tile).astype(np.int32)
+        return np.where(np.isin(classes, ids) & away_from_edges(classes), classes, -1)
+
+    return sample_groups(stack, groups, _SAMPLE, 0, progress, 1)
 
 
 def _best_window(
@@ -81,8 +89,8 @@ def _best_window(
     """For one mineral's spots: the counts, their standard errors, and the window's width.
 
     The window widens until it has enough counts, and then until its values differ from those of
-    a narrower one by more than noise would explain, spot by spot or all in one direction
-    (Lepski's rule). It takes more to stop it where the analyses say that the mineral is `uniform`.
+    a narrower one by more than noise would explain, spot by spot or all in one direction.
+    It takes more to stop it where the analyses say that the mineral is `uniform`.
     """
     means, pixels = readings.means[:, spots, band], readings.pixels[:, spots]
     noise = readings.noise[spots, band].mean()

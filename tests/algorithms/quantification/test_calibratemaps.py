@@ -39,6 +39,15 @@ def test_phase_means_of_major_oxides_are_within_two_percent(tmp_path, seed):
     assert not warnings
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_one_spot_calibrates_an_unzoned_mineral_despite_low_counts(tmp_path, seed):
+    rock = specimen(seed, gain=2, spots=1, spot_error=0)
+    maps, biotite = calibrated(tmp_path, rock)[0], rock.names == "Bt"
+    inside = ndimage.minimum_filter(biotite, 3)
+    for oxide in ("SiO2", "Al2O3", "FeO", "MgO", "K2O"):
+        assert maps[oxide][inside].mean() == pytest.approx(rock.spots[oxide][3], rel=0.005)
+
+
 def test_the_gains_and_backgrounds_of_a_zoned_garnet_come_back(tmp_path):
     rock = specimen(gain=100, spots=12)
     calibrated(tmp_path, rock, CURVES=tmp_path / "curves.gpkg")

@@ -29,6 +29,18 @@ def test_measured_ferric_iron_is_believed_and_water_is_passed_over():
     assert_close(recalculated(analysis, on_oxygens(23)), expected, 0.002)
 
 
+def test_an_empty_column_of_fe2o3_leaves_ferric_iron_to_charge_balance():
+    magnetite = recalculated({"FeO": 93.09, "Fe2O3": 0.0}, RECIPES["Spinel"])
+    assert_close(magnetite, {"Fe2": 1, "Fe3": 2, "Mag": 1}, 0.001)
+
+
+def test_iron_given_only_as_fe2o3_is_ferric_on_a_plain_basis_but_the_total_in_a_named_mineral():
+    andradite = {"SiO2": 35.47, "Fe2O3": 31.42, "CaO": 33.11}
+    assert_close(recalculated(andradite, on_oxygens(12)), {"Si": 3, "Fe3": 2, "Ca": 3}, 0.001)
+    fayalite = {"SiO2": 29.49, "Fe2O3": 78.37}
+    assert_close(recalculated(fayalite, RECIPES["Olivine"]), {"Si": 1, "Fe2": 2}, 0.001)
+
+
 def test_a_fixed_share_of_ferric_iron_keeps_the_charges_balanced():
     found = recalculated({"SiO2": 36.0, "FeO": 30.0, "K2O": 9.0}, RECIPES["Mica"], 0.2)
     assert found["Fe3"] / found["Fe2"] == pytest.approx(0.25)
@@ -37,10 +49,23 @@ def test_a_fixed_share_of_ferric_iron_keeps_the_charges_balanced():
 
 @pytest.mark.parametrize(
     ("name", "oxygens"),
-    [("garnet core", 12), ("Wm^", 11), ("Crd", 18), ("Srp", 7), ("Cal", 1), ("Sil/Ky/And", 5)],
+    [
+        ("garnet core", 12),
+        ("Wm^", 11),
+        ("Annite", 11),
+        ("Crd", 18),
+        ("Srp", 7),
+        ("Cal", 1),
+        ("Sil/Ky/And", 5),
+    ],
 )
 def test_a_class_gets_its_basis_from_its_name(name, oxygens):
     assert recipe_for(name).oxygens == oxygens
+
+
+@pytest.mark.parametrize("group", RECIPES)
+def test_a_class_named_after_a_group_gets_its_recipe(group):
+    assert recipe_for(group) is RECIPES[group]
 
 
 @pytest.mark.parametrize("name", ["Py", "Mag/Hem", "Tur", "Hole", "Cluster 3"])

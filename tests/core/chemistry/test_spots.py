@@ -44,6 +44,11 @@ def test_standards_as_people_save_them(tmp_path, change):
     assert spots.places.tolist() == [[56.9, 43.5], [57.1, 43.6]]
 
 
+def test_spots_that_share_a_comment_can_be_told_apart(tmp_path):
+    spots = spots_from(tmp_path, "Comment,SiO2,X,Y\nrim,37,1,1\nrim,38,2,2\ncore,36,3,3\n,37,4,4\n")
+    assert spots.names.tolist() == ["1 (rim)", "2 (rim)", "core", "4"]
+
+
 def test_a_microprobe_export_with_other_columns(tmp_path):
     spots = spots_from(
         tmp_path,
