@@ -109,23 +109,32 @@ def _from_words(name: str, pixels: NamedPixels) -> ForeignMap:
     )
 
 
+def _is_continuous(keys: np.ndarray, distinct: np.ndarray) -> bool:
+    """Whether most pixels differ from the next, among very many values or by small steps."""
+    steps = np.abs(np.diff(keys))
+    changes = steps[steps > 0]
+    if len(distinct) <= 16 or 2 * changes.size <= steps.size:
+        return False
+    return len(distinct) > 64 or bool(changes.mean() < 0.1 * np.ptp(distinct))
+
+
 def _census(foreign: ForeignMap, progress: Progress) -> Counter[int]:
     """Pixels per key. Refuses at once what is a photograph or a map of measurements."""
 
-    def look(tile: Tile) -> tuple[np.ndarray, np.ndarray, float]:
+    def look(tile: Tile) -> tuple[np.ndarray, np.ndarray, bool]:
         keys = foreign.read(tile)
-        changes = (np.abs(np.diff(keys)) > 0).mean() if keys.shape[1] > 1 else 0
-        return *np.unique(keys[~np.isnan(keys)], return_counts=True), changes
+        distinct, counts = np.unique(keys[~np.isnan(keys)], return_counts=True)
+        return distinct, counts, not foreign.words and _is_continuous(keys, distinct)
 
     pixels: Counter[int] = Counter()
     most = MOST_COLOURS if foreign.keys_are_colours else MOST_CLASSES
-    for _, (keys, counts, changes) in map_tiles(foreign.grid, look, progress):
+    for _, (keys, counts, is_continuous) in map_tiles(foreign.grid, look, progress):
         if (odd := keys[keys != np.round(keys)]).size:
             raise InputError(
                 f"{foreign.name} is not a mineral map: it has values such as {odd[0]:g}."
             )
         pixels.update(dict(zip(map(int, keys), counts.tolist(), strict=True)))
-        if len(pixels) > most or (len(keys) > 64 and changes > 0.5 and not foreign.words):
+        if len(pixels) > most or is_continuous:
             kind = "colours" if foreign.keys_are_colours else "values"
             raise InputError(
                 f"{foreign.name} has at least {len(pixels):,} different {kind}, so it is a "

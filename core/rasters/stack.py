@@ -89,7 +89,7 @@ class Stack:
     def select(self, names: Iterable[str]) -> Stack:
         """The named bands in that order, matched in any letter case. No names: every band."""
         names = list(names)
-        if missing := [name for name in names if not self.has(name)]:
+        if missing := [name for name in dict.fromkeys(names) if not self.has(name)]:
             raise InputError(
                 f"{self.name} has no band named {listing(missing)}. "
                 f"Its bands are {listing(self.names, 40)}."

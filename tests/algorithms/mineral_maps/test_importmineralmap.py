@@ -104,3 +104,13 @@ def test_a_real_map_comes_in_name_for_name_and_an_element_map_is_refused():
     path = DATA / "maps" / "CELL1b_1" / "CELL1b_1 MLC.txt"
     assert (imported(path) == np.loadtxt(path, "U16")).all()
     assert "element map" in refusal("importmineralmap", INPUT=path.parent / "maps" / "Si.gz")
+
+
+def test_a_dim_grey_photograph_is_refused_but_a_speckled_map_of_as_many_classes_is_not(tmp_path):
+    rng = np.random.default_rng(0)
+    shading = np.linspace(100, 130, 60) + rng.normal(0, 1.5, (60, 60))
+    Image.fromarray(shading.astype(np.uint8)).save(tmp_path / "photo.png")
+    assert "photograph" in refusal("importmineralmap", INPUT=tmp_path / "photo.png")
+    Image.fromarray(rng.integers(1, 41, (60, 60), np.uint8)).save(tmp_path / "ids.png")
+    imported = run("importmineralmap", INPUT=tmp_path / "ids.png")["OUTPUT"]
+    assert len(np.unique(read_minerals(imported))) == 40
