@@ -20,7 +20,7 @@ _HALOGENS = ("F", "Cl", "Br", "I")
 
 
 def _droop(oxygens: float, cations: float) -> Callable[[Atoms], np.ndarray]:
-    """Droop's (1987) charge balance, F = 2X(1 - T/S), for a mineral with no vacancies."""
+    """Droop's charge balance, F = 2X(1 - T/S), for a mineral with no vacancies."""
     return lambda a: 2 * oxygens * (1 - cations / a["Sum"])
 
 

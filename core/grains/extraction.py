@@ -21,9 +21,10 @@ from .shapes import Spans, ellipses, hull_pixels
 from .splitting import split_at_necks
 
 MAX_PIXELS = 400_000_000
+MAX_PIXELS_TO_SPLIT = 25_000_000
 # Memory follows the runs of equal pixels along rows, which is to say the length of the outlines.
 MAX_RUNS = 16_000_000
-MAX_PIXELS_TO_SPLIT = 25_000_000
+MAX_CORNERS = 12_000_000  # of one polygon, which QGIS and GDAL each copy whole
 _BATCH_RUNS = 200_000
 
 
@@ -140,6 +141,11 @@ def _measure(
     del spans
     progress.check()
     edges = trace(labelled)
+    if np.bincount(edges.labels).max() > MAX_CORNERS:
+        raise InputError(
+            f"One grain, probably a matrix full of specks, has over {MAX_CORNERS:,} corners: too "
+            "many to hold in memory. Run Mode filter first, or name only the other minerals."
+        )
     progress.check()
     rings = Rings.of(edges)
     progress.check()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import shapely
@@ -178,6 +179,7 @@ class Outlines:
 
     def polygons(self, transform: Affine) -> np.ndarray:
         """A valid shapely polygon for each label."""
-        points = np.column_stack(transform * (self.columns, self.rows))
+        corners: Any = self.columns, self.rows
+        points = np.column_stack(transform * corners)
         offsets = self.rings, self.firsts
         return shapely.from_ragged_array(shapely.GeometryType.POLYGON, points, offsets)

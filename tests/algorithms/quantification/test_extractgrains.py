@@ -75,6 +75,13 @@ def test_circles_that_just_reach_a_pixel_at_each_pole_are_no_longer_for_it(tmp_p
     assert grains.perimeter.to_numpy() == pytest.approx(np.pi * sizes, rel=0.02)
 
 
+@pytest.mark.parametrize("centre", [32, 32.5])
+def test_circles_centred_on_the_grid_have_the_perimeter_of_the_area_drawn(tmp_path, centre):
+    drawn = [ellipse((66, 66), (centre, centre), d, d) for d in range(20, 62)]
+    grains = grains_of(tmp_path, np.vstack(drawn))
+    assert grains.perimeter.to_numpy() == pytest.approx(np.pi * grains.diameter, rel=0.02)
+
+
 def test_a_rectangle_with_an_inclusion_worked_on_paper(tmp_path):
     names = np.full((12, 30), "Qz", "U3")
     names[2:8, 5:25] = "Grt"
@@ -176,6 +183,8 @@ def test_refusals_name_the_cause(tmp_path, monkeypatch):
     empty = write_minerals(tmp_path / "empty.tif", np.full((4, 4), ""))
     assert "Lower the minimum size" in refusal("extractgrains", INPUT=path, MIN_SIZE=17)
     assert "no pixels" in refusal("extractgrains", INPUT=empty)
+    monkeypatch.setattr(extraction, "MAX_CORNERS", 3)
+    assert "3 corners" in refusal("extractgrains", INPUT=path)
     monkeypatch.setattr(extraction, "MAX_RUNS", 3)
     assert "Mode filter" in refusal("extractgrains", INPUT=path)
     monkeypatch.setattr(extraction, "MAX_PIXELS", 10)
