@@ -90,9 +90,11 @@ def _cells(plain: str) -> list[str]:
 def _numbers(rows: list[tuple[int, str]], name: str) -> np.ndarray:
     lines = [line for _, line in rows]
     lines[0] = _CORNER.sub("", lines[0])
-    # A separator that ends every line ends no cell.
+    # A separator that ends or begins every line marks no cell.
     if all(line.endswith(",") for line in lines[1:]):
         lines = [line.removesuffix(",") for line in lines]
+    if all(line.startswith(",") for line in lines):
+        lines = [line[1:] for line in lines]
     widths = [line.count(",") + 1 for line in lines]
     width = Counter(widths).most_common(1)[0][0]
     if widths[0] == width - 1 and lines[0].startswith(("0,1,", "1,2,")):

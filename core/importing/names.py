@@ -29,6 +29,7 @@ _LINE = r"[KLM](?:[\s_-]*(?:series|alpha|beta|α|β)|[ab])?\d?(?:[,_]\d)?(?![a-z
 _WORD = re.compile(r"[^\W_]+")
 _MARKER = re.compile(rf"[\s_(-]*(?:{'|'.join(_UNITS.values())}|{_LINE})", re.IGNORECASE)
 _JOINED = re.compile(r"([A-Z][a-z]?)(?:[KLM](?:[abαβ]\d?)?|[Ww]t)")  # SiK, FeKa, CaWt
+_NUMBERED = re.compile(r"(?:\d\d?|[Mm]ap)([A-Z][a-z]?)")  # 01Si, mapSi
 
 
 def unit_in(text: str) -> str:
@@ -48,6 +49,8 @@ def _meaning(word: str) -> tuple[str, float]:
         return word, 0.5 if word in _UNLIKELY else 2 + 0.5 * (len(word) > 1)
     if (joined := _JOINED.fullmatch(word)) and parse_component(joined[1]):
         return joined[1], 2.2
+    if (numbered := _NUMBERED.fullmatch(word)) and parse_component(numbered[1]):
+        return numbered[1], 0.9
     if component and component.oxygens and component != usual_oxide(component.element):
         return (component.name, 1.5) if re.search(r"\d", word) else ("", 0)
     if component:

@@ -38,6 +38,7 @@ SAVED_AS = {
     "Si.dat": text(PERCENTS, ";", "\n\n", ",").encode("utf-8-sig"),
     "Si.asc": ("Mappa n° 3\n" + text(PERCENTS, "   ", point=",")).encode("cp1252"),
     "SI.TXT": ("\t1\t2\t3\t4\n" + text(np.c_[1:4, PERCENTS], "\t")).encode(),
+    "si.csv": "".join(f";{line}\n" for line in text(PERCENTS, ";").split()).encode(),
     "Si.txt.gz": gzip.compress(text(PERCENTS, ", ").encode()),
 }
 
@@ -60,6 +61,7 @@ def test_a_matrix_keeps_its_exact_values_however_it_was_saved(tmp_path, name):
         (["B_Si", "B_K", "B_P", "B_BSE"], "Si K P BSE"),
         (["Ca 12_Si", "Ca 12_Ca", "Ca 12_K"], "Si Ca K"),
         (["Fe Ka", "Fe La"], "Fe Fe"),
+        (["01Si", "02K", "mapAl", "12B_Ca"], "Si K Al Ca"),
         (["Mo_Si", "Mo_K", "Mo_Mo", "BSE", "Mo_overview"], "Si K Mo BSE "),
         (["Si_area_B", "K_area_B", "S_area_B"], "Si K S"),
         (["Si K", "K K", "O K", "Ba La"], "Si K O Ba"),
