@@ -81,7 +81,7 @@ def calibrate(
     if not used.any():
         raise InputError(
             f"No spot of {spots.source} can be used. For example, spot {spots.names[0]} "
-            f"{faults[0]}. Check the coordinates."
+            f"{faults[0]}. Check the coordinates, which may be mirrored."
         )
     progress.info(f"Used {used.sum():,} of {len(used):,} spots, placed by {placement.frame}.")
 

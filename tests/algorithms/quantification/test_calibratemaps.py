@@ -145,6 +145,8 @@ def test_spots_that_belong_to_no_part_of_the_map_are_refused(tmp_path):
     inputs = rock.inputs(tmp_path)
     shuffled = rock.spots.assign(X=np.random.default_rng(0).permutation(rock.spots.X))
     assert "do not match" in refusal("calibratemaps", **inputs, SPOTS=layer(shuffled))
+    few = rock.spots[::12].assign(Mineral=["Bt", "Bt", "Qz"])
+    assert "may be mirrored" in refusal("calibratemaps", **inputs, SPOTS=layer(few))
     far = rock.spots.assign(X=rock.spots.X + 5000)
     assert "stage coordinates" in refusal("calibratemaps", **inputs, SPOTS=layer(far))
     assert "layer or as a file" in refusal("calibratemaps", **inputs)
