@@ -21,6 +21,11 @@ TYPE_WORDS = (
     "type|structure|structuretype|structtype|featuretype|planetype|lineationtype|lineationt"
     "|feature|fabric|kind|tipo|typ"
 )
+# Columns of compass letters that do not say which way a plane dips.
+OTHER_BEARINGS = (
+    "sense|slip|shear|young|fac(e|ing)|verg|top|throw|flow|current|wind|aspect|slope|wall|limb"
+    "|weather|rough|hemi|zone|type|rake|pitch|plunge"
+)
 CONVENTION_WORDS = "method|convention|format|notation"
 
 
@@ -55,5 +60,9 @@ def role_of(name: str) -> tuple[str, str]:
 
 def stated_convention(column: str) -> str:
     """`RHR`, `DD` or `TP` if a column's name says which its azimuths are, or else ""."""
-    name = bare_name(column).lower()
-    return next((code for code in ("DD", "TP", "RHR") if re.search(WORDS[code], name)), "")
+    codes = ("DD", "TP", "RHR")
+    if (role := role_of(column)[0]) in codes:
+        return role
+    # Inside a word, as in `bedding`, the letters dd say nothing.
+    name = bare_name(re.sub(r"(?<=[a-z])dd|dd(?=[a-z])", "", column.lower()))
+    return next((code for code in codes if re.search(WORDS[code], name)), "")

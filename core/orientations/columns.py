@@ -12,6 +12,7 @@ import pandas as pd
 from ..errors import InputError, listing
 from .column_names import (
     CONVENTION_WORDS,
+    OTHER_BEARINGS,
     TYPE_WORDS,
     bare_name,
     called,
@@ -178,7 +179,7 @@ def _with_letters(table: pd.DataFrame, pair: Pair) -> Pair:
     following = names[names.index(pair.dip) + 1 :][:1]
     named = [c for c in names if re.search("(?i)dip|quad|^dir|^dd$|side|letter", c)]
     for column in (*following, *(named if not pair.label else ())):
-        other = re.search("(?i)sense|slip|young|facing|hemi|zone|type|rake|pitch|plunge", column)
+        other = re.search(OTHER_BEARINGS, column, re.IGNORECASE)
         if pair.stated != "TP" and not other and _holds_letters(table[column]):
             return replace(pair, letters=column)
     return pair

@@ -216,6 +216,8 @@ def _describe(part: Orientations, pair: Pair, choices: Choices, progress: Progre
         kinds = sorted(set(part.types[rows]) - {""})
         named = f" ({listing(kinds)})" if kinds else ""
         progress.info(f"{fields}: {rows.sum():,} read as {_WORDS[code]}{named}.")
+    if pair.letters:
+        progress.info(f"'{pair.letters}' says which way the planes dip.")
     if choices.convention and choices.convention not in used and set(used) - {"TP"}:
         progress.warn(
             f"The convention {choices.convention} was not applied to {fields}, because the table "

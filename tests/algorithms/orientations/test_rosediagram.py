@@ -114,7 +114,7 @@ def test_what_cannot_be_drawn_is_explained():
         {"dip_dir": [120], "dip": [35]},
         {"Azimuth": [120], "Dip_Angle": [35], "Method": ["DD"]},
         {"Dip/DipDir": ["35/120"]},
-        {"joint_strike": [30], "joint_dip": [35]},
+        {"bedding_strike": [30], "bedding_dip": [35]},
     ],
 )
 def test_one_plane_gives_one_rose_however_it_is_written(columns, tmp_path):

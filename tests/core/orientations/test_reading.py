@@ -44,6 +44,10 @@ def attitudes(text, **choices):
         "strike_dip\n030/45",
         "bed_strike|bed_dip|zinc\n30|45|12",
         "Column 1|Column 2|Column 3\n45|120|DD",
+        "Bedding (strike/dip)\n030/45",
+        "DD/Dip\n120/45",
+        "strike|dip|vergence\n30|45|NW",
+        "strike|dip|slope aspect\n30|45|NW",
         "STRK|DIP_VAL\n30|45",
     ],
 )
@@ -68,7 +72,13 @@ def test_every_way_to_write_one_line(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["azimuth|dip\n120|35", "attitude\n120/35", "trend|dip\n120|35", "azimuth|dip\n120|35SE"],
+    [
+        "azimuth|dip\n120|35",
+        "attitude\n120/35",
+        "Bedding\n120/35",
+        "trend|dip\n120|35",
+        "azimuth|dip\n120|35SE",
+    ],
 )
 def test_an_azimuth_that_could_be_either_is_asked_about(text):
     with pytest.raises(InputError, match="strike, a dip direction"):
