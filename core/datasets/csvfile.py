@@ -145,6 +145,10 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if re.search(r'[,;"\t\n|]', text) else text
 
 
+def _texts(names: Iterable[str]) -> NDArray:
+    return np.array([_quoted(guarded(name)) for name in names], object)
+
+
 class DatasetWriter:
     """Writes datasets of the same bands and classes as one; the first settles the columns.
 
@@ -177,25 +181,20 @@ class DatasetWriter:
             encoding = "utf-8-sig" if self._for_spreadsheets else "utf-8"
             with path.open("a" if filled else "w", encoding=encoding, newline="") as file:
                 lines = chain(
-                    [] if filled else [tuple(self._texts(self._header))], self._cells(rows)
+                    [] if filled else [tuple(_texts(self._header))], self._cells(rows)
                 )
                 file.write("\n".join(map(self._separator.join, lines)) + "\n")
             start += len(rows)
             self._written += len(rows)
 
-    def _texts(self, names: Iterable[str]) -> NDArray:
-        return np.array(
-            [_quoted(guarded(n) if self._for_spreadsheets else n) for n in names], object
-        )
-
     def _cells(self, rows: Dataset) -> Iterator[tuple[str, ...]]:
         columns = [_numbers(band, self._decimal) for band in rows.values]
         places = np.array([*map(str, range(rows.positions.max() + 1)), ""], object)
         extras = (
-            self._texts(rows.classes)[rows.labels],
-            self._texts(rows.samples)[rows.sample_numbers],
+            _texts(rows.classes)[rows.labels],
+            _texts(rows.samples)[rows.sample_numbers],
             *places[rows.positions],
-            self._texts([*SETS, ""])[rows.split],
+            _texts([*SETS, ""])[rows.split],
         )
         columns += compress(extras, (name in self._header for name in RESERVED))
         return zip(*(column.tolist() for column in columns), strict=True)

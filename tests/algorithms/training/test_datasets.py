@@ -94,7 +94,8 @@ def test_spreadsheet_parts_hold_no_formula_and_merge_back(tmp_path, monkeypatch)
     )
     parts = sorted((tmp_path / "parts").iterdir())
     assert [len(load(part)) for part in parts] == [100, 100, 56]
-    assert ",'=1+1," in parts[0].read_text() and ",=" not in parts[0].read_text()
+    for text in (parts[0].read_text(), (tmp_path / "all.csv").read_text()):
+        assert ",'=1+1," in text and ",=" not in text
     assert made("mergedatasets", DATASETS=parts).equals(whole)
 
 
