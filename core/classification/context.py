@@ -16,15 +16,27 @@ _SIDE = 1.15
 _REVISED_AT = 2
 # Mean field counts a pixel's evidence again in its neighbours' support, which this undoes.
 _TEMPERATURE = 1.7
+_FLOOR = -40  # of log-odds; smaller numbers would become denormal, and slow
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Probabilities from (classes, ...) log scores."""
     shares = scores - scores.max(axis=0)
-    np.maximum(shares, -50, out=shares)  # smaller numbers would be denormal, and slow
+    np.maximum(shares, _FLOOR, out=shares)
     np.exp(shares, out=shares)
     shares /= shares.sum(axis=0)
     return shares
+
+
+def likeliest(scores: np.ndarray) -> Prediction:
+    """The best class of (classes, ...) log scores, the first in a tie, and its probability."""
+    behind = scores - scores.max(axis=0)
+    # Along the first axis, a maximum of small integers is several times faster than `argmax`.
+    last = len(scores) - 1
+    countdown = np.arange(last, -1, -1, dtype=np.min_scalar_type(last))
+    best = last - ((behind == 0).T * countdown).T.max(axis=0).astype(np.intp)
+    np.exp(np.maximum(behind, _FLOOR, out=behind), out=behind)
+    return best, 1 / behind.sum(axis=0)
 
 
 def _neighbours(shares: np.ndarray) -> np.ndarray:
@@ -62,4 +74,4 @@ def in_context(
             revise(log_likelihood, scores)
         scores *= _SIDE
         scores += log_likelihood
-    return scores.argmax(axis=0), softmax(scores / (_TEMPERATURE * caution)).max(axis=0)
+    return likeliest(scores / (_TEMPERATURE * caution))

@@ -8,15 +8,11 @@ import numpy as np
 
 from ..progress import Progress
 from .classifier import Classifier, Prediction, per_pixel
-from .context import softmax
+from .context import likeliest
 from .scaling import Scaling
 from .training import Training
 
 _SVM_PIXELS = 600  # a class; training time grows with the square of this
-
-
-def _winner(probabilities: np.ndarray) -> Prediction:
-    return probabilities.argmax(axis=0), probabilities.max(axis=0)
 
 
 def fit_maximum_likelihood(training: Training, scaling: Scaling, progress: Progress) -> Classifier:
@@ -42,7 +38,7 @@ def fit_maximum_likelihood(training: Training, scaling: Scaling, progress: Progr
         for score, mean, matrix in zip(scores, means, whitening, strict=True):
             offsets = (pixels - mean) @ matrix.T
             score[:] = np.log(np.diag(matrix)).sum() - np.einsum("ij,ij->i", offsets, offsets) / 2
-        return _winner(softmax(scores))
+        return likeliest(scores)
 
     return per_pixel(training.names, predict, progress, scaling.coordinates)
 
@@ -65,7 +61,7 @@ def fit_random_forest(
         votes = np.zeros((len(pixels), len(training.names)))
         for tree in forest.estimators_:
             votes += tree.predict_proba(pixels, check_input=False)
-        return _winner(votes.T / trees)
+        return votes.argmax(axis=1), votes.max(axis=1) / trees
 
     return per_pixel(training.names, predict, progress, scaling.coordinates)
 
@@ -107,6 +103,6 @@ def fit_svm(
         scores = np.full((count, values.shape[1]), np.inf)
         for (i, j), margin in zip(pairs, np.hstack([*map(margins, batches)]), strict=True):
             scores[i], scores[j] = np.minimum(scores[i], margin), np.minimum(scores[j], -margin)
-        return _winner(softmax(2 * scores))
+        return likeliest(2 * scores)
 
     return per_pixel(training.names, predict, progress, scaling.coordinates)

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..classification.contextual import fit_contextual
 from ..errors import InputError
@@ -21,6 +20,7 @@ from ..identification.phases import find_phases, group_means
 from ..progress import Progress
 from ..rasters.grid import Grid
 from ..rasters.stack import Stack
+from ..threads import one_blas_thread
 from .clusters import Clusters, numbered
 from .grouping import in_trend_order, join_gradual, merge_down, natural_zones, split_up
 
@@ -86,7 +86,7 @@ def survey_stack(stack: Stack, count: int, zones: bool, seed: int, progress: Pro
     patches = sample_patches(stack, progress.part(0, 0.4))
     valid = ~np.isnan(patches.values).any(axis=-1)
     values = np.where(valid[..., None], patches.values, 0)
-    with threadpool_limits(1, "blas"):  # the matrices are small, and sums keep their order
+    with one_blas_thread():
         try:
             interiors = find_interiors(values, valid, progress.part(0.4, 0.7))
         except InputError as error:

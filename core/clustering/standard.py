@@ -12,15 +12,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..classification.classifier import Prediction, per_pixel
-from ..classification.context import softmax
+from ..classification.context import likeliest
 from ..classification.scaling import Scaling
 from ..identification.phases import group_means
 from ..progress import Progress
 from ..rasters.sampling import random_pixels
 from ..rasters.stack import Stack
+from ..threads import one_blas_thread
 from .clusters import Clusters, along_trend, numbered
 from .kmeans import inertia, kmeans, nearest, spread_out, squared_distances
 from .quality import silhouettes
@@ -179,7 +179,7 @@ def fit_standard(stack: Stack, recipe: Recipe, zones: bool, progress: Progress) 
         "Gaussian mixture": _by_mixture,
         "Mean shift": partial(_by_mean_shift, bandwidth=recipe.bandwidth),
     }
-    with threadpool_limits(1, "blas"):  # the matrices are small, and sums keep their order
+    with one_blas_thread():
         score = methods[recipe.method](points, recipe.count, rng, progress.part(0.5, 1))
     found, labels, sizes = np.unique(
         score(points).argmax(axis=0), return_inverse=True, return_counts=True
@@ -188,8 +188,7 @@ def fit_standard(stack: Stack, recipe: Recipe, zones: bool, progress: Progress) 
     mean, deviation = (x.astype(np.float32)[:, None] for x in (scaling.mean, scaling.deviation))
 
     def predict(values: np.ndarray) -> Prediction:
-        scores = score(((values - mean) / deviation).T)[found[order]]
-        return scores.argmax(axis=0), softmax(scores).max(axis=0)
+        return likeliest(score(((values - mean) / deviation).T)[found[order]])
 
     classifier = per_pixel(numbered(len(found)), predict, progress, recipe.coordinates)
     return Clusters(classifier, group_means(sample.values, labels)[order], sizes[order])

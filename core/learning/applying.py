@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from ..classification.classifier import Classifier, Prediction, per_pixel
-from ..classification.context import PASSES, in_context, softmax
+from ..classification.context import PASSES, in_context, likeliest
 from ..datasets.dataset import dummy_notice
 from ..errors import InputError, listing
 from ..progress import Progress
-from ..rasters.sampling import random_pixels
-from ..rasters.stack import Stack, name_key
+from ..rasters.sampling import Pixels, random_pixels
+from ..rasters.stack import Stack, analysed, name_key
 from ..rasters.tiles import Tile
+from ..threads import one_blas_thread
 from .drift import Drift, fit_drift
 from .model import Model
 from .strangers import Strangers, find_strangers
@@ -70,7 +70,8 @@ class _Fit:
 
     def alone(self, values: NDArray) -> Prediction:
         logits, unknown = self.evidence(values)
-        return np.where(unknown, -1, logits.argmax(axis=0)), softmax(logits).max(axis=0) * ~unknown
+        classes, confidence = likeliest(logits)
+        return np.where(unknown, -1, classes), confidence * ~unknown
 
     def among_neighbours(self, values: NDArray, valid: NDArray, tile: Tile) -> Prediction:
         logits, unknown = self.evidence(values.reshape(len(values), -1))
@@ -90,6 +91,11 @@ def _fitted(fit: _Fit, values: NDArray, adjust: bool, reject: bool) -> _Fit:
     return replace(fit, scaling=clouds.scaling, drift=drift, strangers=strangers)
 
 
+def _doubt(classes: NDArray, confidence: NDArray) -> float:
+    """The share of the pixels that the model expects to have named wrongly."""
+    return float(np.mean((1 - confidence) * (classes >= 0)))
+
+
 def _review(fit: _Fit, values: NDArray, progress: Progress) -> bool:
     """Tell the user what the fit found, and return whether the maps are noisy for this model."""
     if fit.drift:
@@ -104,7 +110,24 @@ def _review(fit: _Fit, values: NDArray, progress: Progress) -> bool:
             "recorded under very different conditions."
         )
     fewer_counts = fit.drift is not None and np.median(fit.drift.extra_noise) > 0.5
-    return bool(fewer_counts or np.mean((1 - confidence) * (classes >= 0)) > DOUBT)
+    return bool(fewer_counts or _doubt(classes, confidence) > DOUBT)
+
+
+def _has_grains(fit: _Fit, stack: Stack, sample: Pixels) -> bool:
+    """False if pixels side by side differ almost as often as any two, and not through noise."""
+    pairs = []
+    for pixel in np.linspace(0, len(sample) - 1, 9).astype(int):
+        row, column = sample.rows[pixel], sample.columns[pixel]
+        tile = Tile.around(stack.grid, range(row, row + 1), range(column, column + 1), 24)
+        values = stack.read(tile)
+        valid = analysed(values)
+        both = valid[:, :-1] & valid[:, 1:]
+        pairs.append([values[:, :, :-1][:, both], values[:, :, 1:][:, both]])
+    (left, confidence), (right, _) = map(fit.alone, np.concatenate(pairs, axis=2))
+    if not len(left):
+        return False
+    differ, by_chance = np.mean(left != right), 1 - np.sum((np.bincount(left + 1) / len(left)) ** 2)
+    return bool(differ < 0.7 * by_chance or differ < 3 * _doubt(left, confidence))
 
 
 def model_classifier(
@@ -119,8 +142,8 @@ def model_classifier(
     """A classifier for a stack from `bands_for`. A stranger has no class, and no confidence.
 
     `adjust` fits the sample's gain and background, and `reject` looks for unknown minerals.
-    With `context` None, neighbours are heard where the maps are noisy. An imported model does
-    none of these by itself.
+    With `context` None, neighbours are heard where the maps are noisy and show grains. An
+    imported model does none of these by itself.
     """
     if model.dummy_bands:
         progress.warn(f"The model's training data: {dummy_notice(model.dummy_bands)}")
@@ -129,11 +152,13 @@ def model_classifier(
     bands = zip(model.bands, stack.bands, strict=True)
     fit = _Fit(model, np.flatnonzero([not (b.dummy or n in model.dummy_bands) for n, b in bands]))
     if not model.is_imported:
-        values = random_pixels(stack, SAMPLE_PIXELS, seed, progress).values.T
-        with threadpool_limits(1, "blas"):
+        sample = random_pixels(stack, SAMPLE_PIXELS, seed, progress)
+        values = sample.values.T
+        with one_blas_thread():
             fit = _fitted(fit, values, adjust, reject)
             noisy = _review(fit, values, progress)
-        context = noisy if context is None else context
+            if context is None:
+                context = noisy and _has_grains(fit, stack, sample)
     progress.info(f"Spatial context is {'on' if context else 'off'}.")
     if context:
         return Classifier(model.classes, fit.among_neighbours, PASSES)

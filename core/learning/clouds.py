@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ..classification.context import softmax
 from ..datasets.dataset import Dataset
-from .gaussians import Gaussians, Noise, estimated, joined, partition, quadratic, shares
+from .gaussians import Gaussians, Noise, estimated, joined, partition, quadratic
 from .terms import Scaling, steps
 
 ROWS = 2000
 MOST_VARIETIES = 4
 ROWS_PER_GAUSSIAN = 150
 MOST_GAUSSIANS = 5
+EXAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,8 @@ class Clouds:
     the weights of its Gaussians add up to 1, and `sources` numbers its chief sample. `pure` marks
     the Gaussians that are the mineral itself, not its mixtures at grain edges, and `saw_edges`
     says whether training had any edges. Hardly any training pixel is further than the squared
-    distance `reach` from every Gaussian.
+    distance `reach` from every Gaussian. `examples` (bands, pixels) are a few training pixels of
+    each variety, which show what shape the Gaussians miss.
     """
 
     scaling: Scaling
@@ -37,6 +40,8 @@ class Clouds:
     noise: Noise
     reach: float
     saw_edges: bool
+    examples: NDArray
+    example_varieties: NDArray
 
     def on_bands(self, kept: NDArray) -> Clouds:
         """The same clouds, seen in only the bands at these positions."""
@@ -48,19 +53,23 @@ class Clouds:
             scaling=scaling,
             gaussians=gaussians,
             noise=Noise(*(part[kept] for part in self.noise)),
+            examples=self.examples[kept],
         )
 
     def plus(self, other: Clouds) -> Clouds:
         """These clouds and others in the same space."""
+        first = self.varieties.max() + 1
         return replace(
             self,
             gaussians=joined([self.gaussians, other.gaussians]),
             owners=np.concatenate([self.owners, other.owners]),
-            varieties=np.concatenate([self.varieties, other.varieties + self.varieties.max() + 1]),
+            varieties=np.concatenate([self.varieties, other.varieties + first]),
             sources=np.concatenate([self.sources, other.sources + self.sources.max() + 1]),
             pure=np.concatenate([self.pure, other.pure]),
             reach=max(self.reach, other.reach),
             saw_edges=self.saw_edges and other.saw_edges,
+            examples=np.hstack([self.examples, other.examples]),
+            example_varieties=np.r_[self.example_varieties, other.example_varieties + first],
         )
 
     def draw(self, owner: int, count: int, random: np.random.Generator) -> NDArray:
@@ -79,7 +88,7 @@ def _mixture(points: NDArray, noise: Noise, random: np.random.Generator) -> Gaus
         terms, partition(points / np.sqrt(noise.usual)[:, None], count, random), noise
     )
     for _ in range(10 if count > 1 else 0):
-        members = shares(gaussians.log_densities(gaussians.distances(terms)))
+        members = softmax(gaussians.log_densities(gaussians.distances(terms)))
         gaussians = estimated(terms, members[members.sum(axis=1) > 1], noise)
     return gaussians
 
@@ -137,6 +146,7 @@ def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clou
     sizes = [len(mixture) for mixture in mixtures]
     gaussians = joined(mixtures)
     pure = np.concatenate([_pure(mixture) for mixture in mixtures])
+    examples = [points[:, :EXAMPLES] for *_, points in varieties]
     probes = quadratic(scaling.apply(rows.values[:, order[-10_000:]]))
     # Laurent and Massart (2000): chi-squared passes this less often than exp(-9).
     chance = bands + 6 * np.sqrt(bands) + 18
@@ -152,4 +162,6 @@ def fit_clouds(rows: Dataset, seed: int, scaling: Scaling | None = None) -> Clou
         noise=Noise(np.median(gaussians.variances[pure], axis=0), least),
         reach=float(max(np.quantile(gaussians.distances(probes).min(axis=0), 0.998), chance)),
         saw_edges=_has_edges(rows),
+        examples=np.hstack(examples).astype(float).round(3),
+        example_varieties=np.repeat(np.arange(len(sizes)), [one.shape[1] for one in examples]),
     )

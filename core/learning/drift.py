@@ -14,8 +14,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from ..classification.context import softmax
 from .clouds import Clouds
-from .gaussians import Gaussians, quadratic, shares
+from .gaussians import Gaussians, log_total, quadratic
 
 PIXELS = 3000
 ROUNDS = 10
@@ -24,6 +25,8 @@ MOST_SOURCES = 5
 FREEDOM = 6
 # Two minerals fix a line exactly whatever they are, so it takes three to confirm one.
 FEWEST_MINERALS = 3
+# A mineral with this many pixels has half a vote: the centre of fewer is mostly noise.
+FEW_PIXELS = 20
 # Centres this many noise deviations apart are different minerals.
 APART = 6.0
 
@@ -37,7 +40,9 @@ class Drift:
 
     def undo(self, points: NDArray) -> NDArray:
         """The sample's pixels (bands, pixels) as the training session would have recorded them."""
-        return ((points - self.intercept[:, None]) / self.slope[:, None]).astype(np.float32)
+        undone = np.subtract(points, self.intercept[:, None], dtype=np.float32)
+        undone /= self.slope[:, None].astype(np.float32)
+        return undone
 
     @property
     def extra_noise(self) -> NDArray:
@@ -66,7 +71,7 @@ def _line(model: NDArray, sample: NDArray, weights: NDArray, drift: Drift) -> Dr
 
 def _match(points: NDArray, cores: Gaussians, owners: NDArray, drift: Drift, fit: bool) -> _Match:
     """Improve `drift` if `fit`, and judge it. Everything is in roots over the noise deviation."""
-    bands = len(points)
+    bands, pixels = points.shape
     weights: NDArray = np.ones(len(cores))
     for turn in range(ROUNDS if fit else 3):
         # Doubt about the gain widens each mineral at first; fewer counts do so throughout.
@@ -74,13 +79,13 @@ def _match(points: NDArray, cores: Gaussians, owners: NDArray, drift: Drift, fit
         blur = doubt + drift.extra_noise
         wide = cores.weighted(weights).widened(blur)
         tails = 1 + np.maximum(wide.distances(quadratic(drift.undo(points))), 0) / FREEDOM
-        members = shares(wide.log_densities((FREEDOM + bands) * np.log(tails)))
+        members = softmax(wide.log_densities((FREEDOM + bands) * np.log(tails)))
         weights = members.mean(axis=1) + 1e-4
         members /= tails**2
         centres = members @ points.T / members.sum(axis=1, keepdims=True)
         # Every mineral that is plainly there has about one vote, however abundant.
         abundance = np.bincount(owners, weights)[owners]
-        votes = weights / (abundance + 0.02)
+        votes = weights / (abundance + max(0.02, FEW_PIXELS / pixels))
         for _ in range(3 if fit else 1):
             misfit = ((centres - drift.intercept) / drift.slope - cores.means) ** 2
             misfit /= cores.variances + blur
@@ -89,12 +94,22 @@ def _match(points: NDArray, cores: Gaussians, owners: NDArray, drift: Drift, fit
                 drift = _line(cores.means, centres, trust[:, None] / (1 + 2 * misfit), drift)
     misfit = ((centres - drift.intercept) / drift.slope - cores.means) ** 2 / cores.variances
     agreement = votes * np.exp(-misfit.mean(axis=1))
-    found: list[NDArray] = []
+    found: dict[int, NDArray] = {}
     for core in np.argsort(-agreement):
-        apart = all(np.linalg.norm(cores.means[core] - other) > APART for other in found)
+        apart = all(np.linalg.norm(cores.means[core] - other) > APART for other in found.values())
         if apart and agreement[owners == owners[core]].sum() > 0.25:
-            found.append(cores.means[core])
+            found.setdefault(owners[core], cores.means[core])
     return _Match(drift, float(agreement.sum()), len(found))
+
+
+def _likelihood(clouds: Clouds, scaled: NDArray, drift: Drift) -> float:
+    """The pixels' mean log-density under all of the clouds, in whatever proportions suit them."""
+    wide = clouds.gaussians.widened(clouds.noise.usual * drift.extra_noise)
+    tails = 1 + np.maximum(wide.distances(quadratic(drift.undo(scaled))), 0) / FREEDOM
+    distances = (FREEDOM + len(scaled)) * np.log(tails)
+    for _ in range(3):
+        wide = wide.weighted(softmax(wide.log_densities(distances)).mean(axis=1) + 1e-6)
+    return float(log_total(wide.log_densities(distances)).mean() - np.log(drift.slope).sum())
 
 
 def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
@@ -104,14 +119,16 @@ def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
     """
     deviation = np.sqrt(clouds.noise.usual)
     zero = clouds.scaling.zero
-    points = (scaled[:, :: 1 + scaled.shape[1] // PIXELS] - zero[:, None]) / deviation[:, None]
+    scaled = scaled[:, :: 1 + scaled.shape[1] // PIXELS]
+    points = (scaled - zero[:, None]) / deviation[:, None]
     pure, owners = clouds.gaussians.take(clouds.pure), clouds.owners[clouds.pure]
     shapes = pure.covariances / np.outer(deviation, deviation)
     cores = Gaussians(pure.weights, (pure.means - zero) / deviation, shapes)
     ones = np.ones(len(points))
-    as_it_is = _match(points, cores, owners, Drift(ones, 0 * ones), fit=False)
+    none = Drift(ones, 0 * ones)
+    as_it_is = _match(points, cores, owners, none, fit=False)
     needed = 1.1 * as_it_is.quality
-    best = _match(points, cores, owners, Drift(ones, 0 * ones), fit=True)
+    best = _match(points, cores, owners, none, fit=True)
     if as_it_is.minerals >= FEWEST_MINERALS and best.quality < needed:
         return None
     # The fit has local optima, so it also starts from the ratios of mean signals to training's.
@@ -130,4 +147,7 @@ def fit_drift(clouds: Clouds, scaled: NDArray) -> Drift | None:
     if best.minerals < FEWEST_MINERALS or best.quality < needed:
         return None
     slope = best.drift.slope
-    return Drift(slope, best.drift.intercept * deviation + zero * (1 - slope))
+    drift = Drift(slope, best.drift.intercept * deviation + zero * (1 - slope))
+    # One mineral and its edges can be stretched to resemble three, but fit best as they are.
+    gain = _likelihood(clouds, scaled, drift) - _likelihood(clouds, scaled, none)
+    return drift if gain > 0 else None

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..classification.context import softmax
 from .terms import expand
 
 
@@ -84,18 +85,9 @@ def joined(parts: list[Gaussians]) -> Gaussians:
     )
 
 
-def shares(log_densities: NDArray) -> NDArray[np.float32]:
-    """Each pixel divided among the components."""
-    relative = (log_densities - log_densities.max(axis=0)).astype(np.float32)
-    # The floor keeps clear of subnormal numbers, which are slow.
-    odds = np.exp(np.maximum(relative, -40, out=relative), out=relative)
-    odds /= odds.sum(axis=0)
-    return odds
-
-
 def log_total(log_densities: NDArray) -> NDArray:
     """The log of each pixel's summed density."""
-    return log_densities.max(axis=0) - np.log(shares(log_densities).max(axis=0))
+    return log_densities.max(axis=0) - np.log(softmax(log_densities).max(axis=0))
 
 
 class Noise(NamedTuple):

@@ -77,7 +77,7 @@ def _scaling(part: dict[str, Any], bands: int) -> Scaling:
 
 
 def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
-    count = len(part["owners"])
+    count, examples = len(part["owners"]), len(part["example_varieties"])
     gaussians = Gaussians(
         _array(part["gaussians"]["weights"], count, dtype=float, positive=True),
         _array(part["gaussians"]["means"], count, bands, dtype=float),
@@ -100,6 +100,8 @@ def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
         Noise(*_array(part["noise"], 2, bands, dtype=float, positive=True)),
         float(part["reach"]),
         bool(part["saw_edges"]),
+        _array(part["examples"], bands, examples, dtype=float),
+        _numbers(part["example_varieties"], examples, varieties.max() + 1),
     )
 
 

@@ -10,17 +10,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..classification.context import softmax
 from .clouds import Clouds
 from .drift import Drift
-from .gaussians import Gaussians, Noise, estimated, joined, log_total, partition, quadratic, shares
+from .gaussians import Gaussians, Noise, estimated, joined, log_total, partition, quadratic
 from .terms import blocks
 
 ROUNDS = 12
 FEWEST_PIXELS = 5
+# A real crowd adds this to its pixels' mean log-density.
+LEAST_GAIN = 0.3
+# An unexpected crowd has this many times the pixels that the training data would give it.
+CROWDED = 2.7
+# A wrong name is this many times as bad as none.
+CAUTION = 3.0
 # In standard deviations: a crowd this near a class is that class, and one this far is none.
 NEAR, FAR = 2.0, 5.0
 # Crowds this many deviations apart, or fewer, are parts of one.
@@ -42,7 +50,7 @@ class Strangers:
 
     @cached_property
     def _common(self) -> Gaussians:
-        return self.familiar.take(np.argsort(-self.familiar.weights)[:12])
+        return self.familiar.take(np.argsort(-self.familiar.weights)[:8])
 
     def _unexplained(self, familiar: Gaussians, terms: NDArray) -> NDArray[np.bool_]:
         distances = familiar.distances(terms)
@@ -65,21 +73,31 @@ class Strangers:
         return unknown
 
 
-def _fit_crowds(
-    known: Gaussians, varieties: NDArray, points: NDArray, noise: Noise
-) -> tuple[Gaussians, Gaussians, NDArray]:
-    """The known Gaussians weighted by abundance, the free ones, and how much each of those adds.
+class _Crowds(NamedTuple):
+    """Free Gaussians. A `real` one explains its pixels better than fitting alone would (Akaike).
 
-    That is its pixels' mean gain in log-density, less what fitting alone would give (Akaike).
+    An `unexpected` one holds a far greater share of the sample than of the training pixels.
     """
+
+    gaussians: Gaussians
+    real: NDArray
+    unexpected: NDArray
+
+
+def _fit_crowds(
+    clouds: Clouds, known: Gaussians, points: NDArray, noise: Noise
+) -> tuple[Gaussians, _Crowds]:
+    """The known Gaussians weighted by abundance, and the free ones."""
     terms = quadratic(points)
     own = known.log_densities(known.distances(terms))
-    by_variety = np.array([log_total(own[varieties == one]) for one in range(varieties.max() + 1)])
-    count = len(by_variety)
+    count = clouds.varieties.max() + 1
+    by_variety = np.array([log_total(own[clouds.varieties == one]) for one in range(count)])
     abundance = np.ones((count, 1), np.float32)
     for _ in range(5):
-        abundance = shares(by_variety + np.log(abundance)).mean(axis=1, keepdims=True) + 1e-6
+        abundance = softmax(by_variety + np.log(abundance)).mean(axis=1, keepdims=True) + 1e-6
     alone = log_total(by_variety + np.log(abundance))
+    examples = clouds.example_varieties
+    stand_for = len(alone) * abundance[examples, 0] / np.bincount(examples)[examples]
 
     # Some free Gaussians start all over the sample, and some among its least likely pixels.
     random = np.random.default_rng(0)
@@ -92,18 +110,23 @@ def _fit_crowds(
         ]
     )
     free = free.weighted(free.weights / 100)
+    exact = terms.astype(np.float64)
     for _ in range(ROUNDS):
         densities = np.vstack(
             [by_variety + np.log(abundance), free.log_densities(free.distances(terms))]
         )
-        members = shares(densities)
+        members = softmax(densities)
         abundance = members[:count].mean(axis=1, keepdims=True) + 1e-6
         members = members[count:][members[count:].sum(axis=1) > 0.1]
-        free = estimated(terms, members, noise)
+        free = estimated(exact, members, noise)
+    known = known.weighted(known.weights * abundance[clouds.varieties, 0])
     sizes = members.sum(axis=1)
-    excess = (members @ (log_total(densities) - alone) - len(terms)) / sizes
+    gain = (members @ (log_total(densities) - alone) - len(terms)) / sizes
+    both = joined([free, known])
+    claims = softmax(both.log_densities(both.distances(quadratic(clouds.examples))))[: len(free)]
+    real, unexpected = gain > LEAST_GAIN, sizes > CROWDED * (claims @ stand_for)
     kept = sizes >= FEWEST_PIXELS
-    return known.weighted(known.weights * abundance[varieties, 0]), free.take(kept), excess[kept]
+    return known, _Crowds(free.take(kept), real[kept], unexpected[kept])
 
 
 def _deviations(centres: NDArray, roots: NDArray, variances: NDArray, latitude: float) -> NDArray:
@@ -114,9 +137,10 @@ def _deviations(centres: NDArray, roots: NDArray, variances: NDArray, latitude: 
 
 
 def _judge(
-    clouds: Clouds, known: Gaussians, crowds: Gaussians, real: NDArray, drift: Drift | None
+    clouds: Clouds, known: Gaussians, found: _Crowds, drift: Drift | None
 ) -> NDArray[np.bool_]:
-    """Which of the crowds that are `real` are unknown minerals."""
+    """Which of the crowds are unknown minerals."""
+    crowds, real, unexpected = found
     noise = clouds.noise.usual * (1 + (drift.extra_noise if drift else 0))
     cores, owners = known.take(clouds.pure), clouds.owners[clouds.pure]
     centres, roots = crowds.means - clouds.scaling.zero, cores.means - clouds.scaling.zero
@@ -151,7 +175,7 @@ def _judge(
     real = real & (
         (from_class > STRANGE_ELSEWHERE) | (masses > abundance[beside.argmin(axis=1)] / 20)
     )
-    strange = real & (from_any > (STRANGE_ELSEWHERE if elsewhere else STRANGE))
+    strange = real & unexpected & (from_any > (STRANGE_ELSEWHERE if elsewhere else STRANGE))
 
     # A stranger's own edges make lesser crowds, nearer to it than to any class.
     from_strange = _deviations(centres, centres[strange], noise, latitude)
@@ -165,6 +189,8 @@ def find_strangers(clouds: Clouds, points: NDArray, drift: Drift | None) -> Stra
     extra_noise = drift.extra_noise if drift else 0
     noise = Noise(*(part * (1 + extra_noise) for part in clouds.noise))
     known = clouds.gaussians.widened(clouds.noise.usual * extra_noise)
-    known, crowds, excess = _fit_crowds(known, clouds.varieties, points, noise)
-    strange = _judge(clouds, known, crowds, excess > 0.3, drift)
-    return Strangers(joined([known, crowds.take(~strange)]), crowds.take(strange), clouds.reach)
+    known, crowds = _fit_crowds(clouds, known, points, noise)
+    is_strange = _judge(clouds, known, crowds, drift)
+    familiar, strange = (crowds.gaussians.take(which) for which in (~is_strange, is_strange))
+    strange = strange.weighted(CAUTION * strange.weights)
+    return Strangers(joined([known, familiar]), strange, clouds.reach)

@@ -29,9 +29,9 @@ class Scaling:
     @classmethod
     def fitted(cls, values: NDArray) -> Scaling:
         """Roots of zero mean and unit deviation, whatever the unit of each band."""
-        # Anscombe's 3/8 of a count; lifted further where a band holds negative values.
+        # Anscombe's 3/8 of a count. Negative values are lifted well clear of the root's steep foot.
         offset = np.maximum(3 / 8 * steps(values), 0.01 * values.std(axis=1))
-        offset -= np.minimum(np.quantile(values, 0.001, axis=1), 0)
+        offset -= 4 * np.minimum(np.quantile(values, 0.001, axis=1), 0)
         roots = np.sqrt(np.maximum(values + offset[:, None], 0), dtype=np.float64)
         spread = np.where(np.ptp(roots, axis=1) > 0, roots.std(axis=1), 1)
         return cls(*(part.astype(np.float32) for part in (offset, roots.mean(axis=1), spread)))
@@ -96,5 +96,5 @@ def expand(values: Any, degree: int, library: ModuleType = np) -> Any:
 def blocks(pixels: int, terms: int) -> list[slice]:
     """Runs of pixels short enough for their terms to stay in the processor's cache."""
     # Rows whose length is a power of two would all compete for the same cache lines.
-    size = int(np.clip(1_600_000 // terms, 72, 8200))
+    size = int(np.clip(1_170_000 // terms, 72, 8200))
     return [slice(start, start + size) for start in range(0, pixels, size)]

@@ -41,7 +41,8 @@ def lottery(rows: np.ndarray, columns: np.ndarray, seed: int) -> np.ndarray:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         ticket ^= ticket >> np.uint64(shift)
         ticket *= np.uint64(factor)
-    return ticket ^ (ticket >> np.uint64(31))
+    ticket ^= ticket >> np.uint64(31)
+    return ticket
 
 
 def _winners(tickets: np.ndarray, groups: np.ndarray, limit: int) -> np.ndarray:
@@ -73,11 +74,13 @@ def sample_groups(
             nowhere = np.empty(0, np.int64)
             return Pixels(np.empty((0, len(stack.bands)), np.float32), nowhere, nowhere, nowhere)
         values = stack.read(tile)
-        down, across = np.nonzero(wanted & analysed(values))
-        rows, columns = down + tile.rows.start, across + tile.columns.start
+        wanted &= analysed(values)
+        rows, columns = np.array(tile.rows), np.array(tile.columns)
+        tickets = lottery(rows[:, None], columns, seed)[wanted]
+        won = np.flatnonzero(wanted)[_winners(tickets, groups[wanted], limit)]
+        down, across = np.divmod(won, len(columns))
         groups = groups[down, across].astype(np.int64)
-        won = _winners(lottery(rows, columns, seed), groups, limit)
-        return Pixels(values[:, down[won], across[won]].T, rows[won], columns[won], groups[won])
+        return Pixels(values[:, down, across].T, rows[down], columns[across], groups)
 
     def thinned(parts: list[Pixels]) -> Pixels:
         pool = Pixels.join(parts)

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 from rasterio.env import get_gdal_config, set_gdal_config
 from rasterio.windows import Window
-from threadpoolctl import ThreadpoolController
 
 from ..progress import Progress
+from ..threads import one_blas_thread
 from .grid import Grid
 
 T = TypeVar("T")
@@ -105,12 +103,6 @@ def _small_block_cache() -> Iterator[None]:
         set_gdal_config("GDAL_CACHEMAX", before)
 
 
-@lru_cache(1)
-def _thread_pools(modules_loaded: int) -> ThreadpoolController:
-    """The search takes 20 ms among QGIS's libraries, so it is repeated only after an import."""
-    return ThreadpoolController()
-
-
 def map_tiles(
     grid: Grid, work: Callable[[Tile], T], progress: Progress, halo: int = 0
 ) -> Iterator[tuple[Tile, T]]:
@@ -123,7 +115,7 @@ def map_tiles(
     running: deque[Future[T]] = deque()
     pool = ThreadPoolExecutor(progress.threads)
     try:
-        with _small_block_cache(), _thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"):
+        with _small_block_cache(), one_blas_thread():
             for done, tile in enumerate(tiles):
                 progress.step(done / len(tiles))
                 ahead = tiles[done + len(running) : done + progress.threads + 1]

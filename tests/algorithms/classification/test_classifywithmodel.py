@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lithoscope.core.rasters.grid import Grid
@@ -81,6 +82,41 @@ def test_context_comes_on_by_itself_for_noisy_maps_and_halves_the_errors(tmp_pat
     model, (maps, truth) = train(tmp_path, gain=0.04), rock(seed=1, gain=0.04)
     alone = (classify(maps, MODEL=model, CONTEXT="Off") != truth).mean()
     assert (classify(maps, MODEL=model) != truth).mean() < alone / 2
+
+
+def test_context_stays_off_where_neighbours_are_unrelated(tmp_path, classify):
+    model, maps = train(tmp_path, gain=0.04), rock(seed=1, gain=0.04, grain=1)[0]
+    assert np.array_equal(classify(maps, MODEL=model), classify(maps, MODEL=model, CONTEXT="Off"))
+
+
+def test_a_few_pixels_are_not_taken_for_another_gain(tmp_path, classify):
+    model, log = train(tmp_path, gain=0.15), Log()
+    for seed in range(20):
+        classify(rock(seed=seed, gain=0.15, size=3, grain=1)[0], log, MODEL=model)
+    assert "Adjusted" not in log.text
+
+
+def test_weight_percent_cut_off_at_zero_has_no_unknown_minerals(tmp_path, classify):
+    random = np.random.default_rng(0)
+    bands = ["Si", "Al", "Fe", "Mg", "Ca", "Na", "K"]
+    minerals = {
+        "Qz": [46.7, 0, 0, 0, 0, 0, 0],
+        "Pl": [28, 13, 0, 0, 4.5, 6, 0.2],
+        "Bt": [17, 9, 15, 6, 0, 0, 8],
+        "Ol": [18, 0, 12, 26, 0, 0, 0],
+    }
+
+    def analyses():
+        labels = random.integers(4, size=(60, 60))
+        exact = np.array(list(minerals.values()))[labels]
+        measured = np.maximum(random.normal(exact, 0.1 + 0.015 * exact), 0).astype(np.float32)
+        return dict(zip(bands, measured.T, strict=True)), np.array(list(minerals))[labels].T
+
+    maps, names = analyses()
+    rows = pd.DataFrame({k: v.ravel() for k, v in (maps | {"Class": names}).items()})
+    model = run("trainmodel", DATASET=save(rows, tmp_path / "rows.csv"))["OUTPUT"]
+    maps, truth = analyses()
+    assert (classify(maps, MODEL=model) == truth).mean() > 0.99
 
 
 def test_another_gain_and_background_are_found_and_undone(classify):
