@@ -33,8 +33,15 @@ def _usual_width(rows: Sequence[Sequence[str]]) -> int:
     return Counter(map(len, reversed(rows))).most_common(1)[0][0]
 
 
-def find_separator(lines: Sequence[str]) -> str:
+def _has(cells: Sequence[str], heading: str) -> bool:
+    return bool(heading) and heading.casefold() in map(str.casefold, cells)
+
+
+def find_separator(lines: Sequence[str], heading: str = "") -> str:
     """Tab, semicolon, bar or comma, whichever first divides most of the last lines; else spaces."""
+    for separator in "\t;|,":
+        if any(_has(cells_of(line, separator), heading) for line in lines):
+            return separator
     body = lines[len(lines) // 2 :]
     for separator in "\t;|,":
         if _usual_width([cells_of(line, separator) for line in body]) > 1:
@@ -64,12 +71,14 @@ class Layout:
     start: int
 
 
-def find_layout(rows: Sequence[Sequence[str]], ragged: bool) -> Layout:
+def find_layout(rows: Sequence[Sequence[str]], ragged: bool, heading: str = "") -> Layout:
     """Tell titles, the header and a row of units from the data, among non-empty rows.
 
     Data start at the first row with numbers where the later rows have them. The header is the
     fullest row above that. `ragged` says that a title's words look like cells.
     """
+    if headed := [position for position, row in enumerate(rows) if _has(row, heading)]:
+        return Layout(headed[0], headed[0] + 1)
     body = rows[len(rows) // 2 :]
     width = _usual_width(body)
     filled = [sum(map(bool, row)) for row in rows]

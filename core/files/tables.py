@@ -25,19 +25,23 @@ _COMMENT = re.compile(r'^ *"?(#|//).*', re.MULTILINE)
 
 
 def read_table(
-    path: Path, text_columns: Collection[str] | None = None, progress: Progress | None = None
+    path: Path,
+    text_columns: Collection[str] | None = None,
+    progress: Progress | None = None,
+    heading: str = "",
 ) -> pd.DataFrame:
     """A table, whatever its separator, encoding, title, comments and empty rows.
 
     The index is the line number in the file. A table with no header has columns 0, 1, 2...
     Cells are stripped text, and "" where empty; `to_numbers` converts them. For a large table
     give `text_columns` (any letter case): the other columns then come as numbers if they can,
-    in the narrowest type that holds them.
+    in the narrowest type that holds them. A `heading` that one column must have marks the header
+    of a table of words, whose cells may hold other separators.
     """
     if path.suffix.lower() in SPREADSHEETS:
         first = next(iter(read_sheets(path).values()), "")
-        return parse_table(first, path.name, text_columns, "\t", progress)
-    return parse_table(read_text(path), path.name, text_columns, None, progress)
+        return parse_table(first, path.name, text_columns, "\t", progress, heading)
+    return parse_table(read_text(path), path.name, text_columns, None, progress, heading)
 
 
 def parse_table(
@@ -46,6 +50,7 @@ def parse_table(
     text_columns: Collection[str] | None = None,
     separator: str | None = None,
     progress: Progress | None = None,
+    heading: str = "",
 ) -> pd.DataFrame:
     """`read_table` for text already in hand. `name` is for messages."""
     if declared := re.match(r'"?sep=([\t;|,])"?$', text, re.MULTILINE):  # Excel's hint
@@ -53,11 +58,11 @@ def parse_table(
     sample = [line for _, line in _first_lines(text) if not _COMMENT.match(line)]
     if not sample:
         raise InputError(f"{name} holds no table: it is empty, or has only comments.")
-    separator = separator or find_separator(sample)
+    separator = separator or find_separator(sample, heading)
     text = _without_comments(text, separator, len(cells_of(sample[-1], separator)))
     lines = _first_lines(text)
     rows = [cells_of(line, separator) for _, line in lines]
-    layout = find_layout(rows, ragged=separator == SPACES)
+    layout = find_layout(rows, separator == SPACES, heading)
     header = [] if layout.header is None else rows[layout.header]
     width = max(map(len, [header, *rows[layout.start :]]))
     skipped = lines[layout.start - 1][0] if layout.start else 0

@@ -15,7 +15,7 @@ def read_library(path: Path, alone: bool) -> Library:
     """A user's table of minerals, `alone` or added to the plugin's, whose namesakes it replaces."""
     from ..files.tables import read_table
 
-    rows = read_table(path).rename(columns=str).to_dict("records")
+    rows = read_table(path, heading="Formula").rename(columns=str).to_dict("records")
     own = parse_library(rows, path.name)
     for mineral in own:
         try:

@@ -150,11 +150,12 @@ def _symbols(expected: Expected, chances: Floats, brightness: Floats) -> list[st
         return []
     totals, top = _by_mineral(expected, chances), int(chances[:-1].argmax())
     highest = max(totals.values())
-    plausible = brightness[:-1] * expected.frequencies
     # Without a silicon map, quartz is as good a guess as a hole.
     abundant = np.array([mineral.occurrence == "abundant" for mineral in expected.minerals])
-    likely = (plausible >= _TIE * plausible[top]) | (abundant & (brightness[:-1] > _TIE))
-    twins = np.flatnonzero(expected.twins(top) & likely)
+    likely = abundant | (expected.frequencies >= _TIE * expected.frequencies[top])
+    twins = np.flatnonzero(
+        expected.twins(top) & likely & (brightness[:-1] >= _TIE * brightness[top])
+    )
     # The library is surer of common minerals than of rare ones, so these need more to join a name.
     frequencies = dict(zip(expected.minerals[::-1], expected.frequencies[::-1], strict=True))
     odds = {

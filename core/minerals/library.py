@@ -105,7 +105,7 @@ def parse_library(rows: Iterable[Mapping[str, str]], source: str) -> Library:
         try:
             mineral = _parse_mineral(cells)
         except ValueError as error:
-            label = cells["symbol"] or cells["formula"]
+            label = next(filter(None, [cells["symbol"], *cells.values()]), "an empty row")
             raise InputError(f"In the mineral library {source}, at {label}: {error}.") from error
         if minerals.setdefault(_key(mineral.symbol), mineral) is not mineral:
             raise InputError(f"The mineral library {source} lists {mineral.symbol} twice.")
@@ -122,7 +122,7 @@ def _parse_mineral(cells: Mapping[str, str]) -> Mineral:
         raise ValueError("the symbol is empty")
     if not cells["formula"] and symbol != "Hole":
         raise ValueError("the formula is empty")
-    if density and not re.fullmatch(_NUMBER, density):
+    if density and not re.fullmatch(rf"{_NUMBER}([eE][-+]?\d\d?)?", density):
         raise ValueError(f"the density '{density}' is not a number")
     if colour and not re.fullmatch("#[0-9a-f]{6}", colour):
         raise ValueError(f"write the colour '{colour}' in the form #d62839")
