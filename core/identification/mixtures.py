@@ -18,6 +18,8 @@ def unmixed(
     pixel to pixel fast enough to reach one of them within a few pixels. A mineral that merely lies
     between others in composition, as enstatite does between forsterite and quartz, is flat.
     """
+    # Any mineral's windows catch a little of its edges, and no boundary fills much of a map.
+    steps = (steps - 0.8) / (1 + sizes / sizes.sum() / 0.03)
     alive = (sizes >= 2) | (sizes == sizes.max())
     for index in np.argsort(sizes, kind="stable"):
         others = np.flatnonzero(alive & (np.arange(len(sizes)) != index))

@@ -191,7 +191,8 @@ def _is_doubtful(reading: Reading, phase: int, chances: Floats, is_repeat: bool)
         return True
     if is_repeat:
         return bool(slight)
-    return expected.minerals[top].occurrence in ("uncommon", "rare") and misfit > bands
+    occurrence = expected.minerals[top].occurrence
+    return occurrence == "rare" or (occurrence == "uncommon" and misfit > bands)
 
 
 def _join_unknowns(phases: Phases, unknown: list[int]) -> list[list[int]]:

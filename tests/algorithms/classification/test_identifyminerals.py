@@ -5,6 +5,7 @@ from scipy.ndimage import gaussian_filter
 from lithoscope.core.identification import patches
 from lithoscope.core.minerals.chemistry import usual_oxide
 from lithoscope.core.rasters.mineral_map import MineralMap
+from lithoscope.core.synthetic.schist import garnet_schist
 from lithoscope.core.synthetic.section import Phase, fine_grid, measure, mosaic
 from lithoscope.tests.support import (
     ODD_NAMES,
@@ -71,6 +72,12 @@ def test_synthetic_rocks_of_unknown_gains_are_right(tmp_path, rock):
     names = identified(tmp_path, section.maps)
     assert share_right(names, truth(section)) > 0.95
     assert len(np.unique(names)) <= len(section.names)
+
+
+def test_at_low_counts_biotite_is_not_taken_for_a_blend_of_chlorite_and_feldspar(tmp_path):
+    section = garnet_schist(seed=0, dwell=0.5)
+    names = identified(tmp_path, section.maps)
+    assert [name_of(phase, names, section) for phase in ("Bt", "Chl")] == ["Bt", "Chl"]
 
 
 def test_what_the_elements_cannot_tell_apart_shares_a_name(tmp_path):
