@@ -192,7 +192,9 @@ def _is_doubtful(reading: Reading, phase: int, chances: Floats, is_repeat: bool)
     if is_repeat:
         return bool(slight)
     occurrence = expected.minerals[top].occurrence
-    return occurrence == "rare" or (occurrence == "uncommon" and misfit > bands)
+    if occurrence == "rare" and share < 0.01:
+        return True
+    return occurrence in ("uncommon", "rare") and misfit > bands
 
 
 def _join_unknowns(phases: Phases, unknown: list[int]) -> list[list[int]]:
