@@ -46,11 +46,9 @@ def _set_up(*command: str | Path, env: dict[str, str] | None = None) -> None:
 
 def _micromamba() -> str:
     folder = HOME / "micromamba"
-    places = [os.environ.get("PATH", ""), str(folder / "bin"), str(folder / "Library" / "bin")]
-    if found := shutil.which("micromamba", path=os.pathsep.join(places)):
+    own = folder / ("Library/bin/micromamba.exe" if sys.platform == "win32" else "bin/micromamba")
+    if found := shutil.which("micromamba") or shutil.which(str(own)):
         return found
-    if folder.exists():
-        sys.exit(f"{folder} holds no micromamba. Delete that folder and try again.")
     rattler = HOME / "rattler"
     _set_up(sys.executable, "-m", "pip", "install", "-qU", "--target", rattler, "py-rattler")
     _set_up(
@@ -58,7 +56,7 @@ def _micromamba() -> str:
         *("-c", _INSTALL_MICROMAMBA, folder),
         env={**os.environ, "PYTHONPATH": str(rattler)},
     )
-    return _micromamba()
+    return str(own)
 
 
 def _variables() -> dict[str, str]:
