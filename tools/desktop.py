@@ -74,6 +74,7 @@ def wait_for(condition: Callable[[], Any], seconds: float = 120) -> Any:
 
 def new_project() -> None:
     utils.iface.newProject(False)
+    QTest.qWait(50)  # until the canvas has seen it empty, it does not take the next layer's CRS
 
 
 def open_file(path: Path) -> QgsMapLayer:

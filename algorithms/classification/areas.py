@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from qgis.core import (
+    QgsDefaultValue,
     QgsEditorWidgetSetup,
     QgsExpression,
     QgsFillSymbol,
@@ -59,3 +60,5 @@ def style_areas(layer: QgsVectorLayer) -> None:
     for name, widget in ((CLASS_FIELD, "UniqueValues"), ("fid", "Hidden")):
         if (index := layer.fields().lookupField(name)) >= 0:
             layer.setEditorWidgetSetup(index, QgsEditorWidgetSetup(widget, {"Editable": True}))
+    # The form would otherwise start with the word NULL in its box.
+    layer.setDefaultValueDefinition(layer.fields().lookupField(CLASS_FIELD), QgsDefaultValue("''"))

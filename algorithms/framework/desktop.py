@@ -23,6 +23,7 @@ from qgis.PyQt.QtCore import Qt, QTimer, QUrl
 from qgis.PyQt.QtGui import QImage
 
 OFFERS = "lithoscope_offers"  # in a parameter's metadata: the kind of raster that it takes
+FOLDED = "lithoscope/folded"  # a property of a layer whose legend is too tall to show
 FIGURE_ENDINGS = (".png", ".pdf", ".svg")
 _PREVIEW_SIZE = 370, 340
 
@@ -98,10 +99,10 @@ class _Opened(QgsProcessingLayerPostProcessorInterface):
             layer.updateFields()
             layer.loadDefaultStyle()
         layer.triggerRepaint()
-        kind = _kind_of(layer)
-        if kind and (node := QgsProject.instance().layerTreeRoot().findLayer(layer)):
-            node.setExpanded(kind != "confidence")
-            node.setItemVisibilityChecked(kind != "confidence")  # it would cover the element maps
+        if node := QgsProject.instance().layerTreeRoot().findLayer(layer):
+            is_confidence = _kind_of(layer) == "confidence"
+            node.setExpanded(not (is_confidence or layer.customProperty(FOLDED)))
+            node.setItemVisibilityChecked(not is_confidence)  # it would cover the element maps
         if _is_thin_section(layer):
             _measure_in_millimetres(layer, feedback)
 
@@ -123,6 +124,9 @@ def _measure_in_millimetres(layer: QgsMapLayer, feedback: QgsProcessingFeedback)
     elif project.distanceUnits() == Qgis.DistanceUnit.Meters:
         project.setDistanceUnits(Qgis.DistanceUnit.Millimeters)
         project.setAreaUnits(Qgis.AreaUnit.SquareMillimeters)
+        if project.crs().mapUnits() != Qgis.DistanceUnit.Millimeters:
+            project.setCrs(layer.crs())
+            utils.iface.mapCanvas().zoomToFullExtent()
         # After the project has taken its first layer's CRS, and the ellipsoid with it.
         QTimer.singleShot(0, lambda: project.setEllipsoid("NONE"))
 

@@ -23,6 +23,7 @@ from qgis.core import (
 )
 
 from .. import framework as ui
+from ..framework.desktop import FOLDED
 from ..framework.staging import Staging
 from .attitude_style import haloed_text
 
@@ -82,6 +83,7 @@ def _file(field: str) -> str:
 
 def _style(layer: QgsVectorLayer, classes: list[QgsRendererCategory]) -> None:
     layer.setRenderer(QgsCategorizedSymbolRenderer("plot", classes))
+    layer.setCustomProperty(FOLDED, True)
 
     labels = QgsPalLayerSettings()
     labels.fieldName = "name"
@@ -96,7 +98,7 @@ def _style(layer: QgsVectorLayer, classes: list[QgsRendererCategory]) -> None:
     name = "replace(\"name\", array('&', '<', '>'), array('&amp;', '&lt;', '&gt;'))"
     layer.setDisplayExpression('"name"')
     layer.setMapTipTemplate(
-        f"""<b>[% {name} %]</b><br><img height="300" """
+        f"""<b>[% {name} %]</b><br><img height="300" style="border: 1px solid #999" """
         f"""src="file:///[% regexp_replace({url}, '^/', '') %]">"""
     )
 
