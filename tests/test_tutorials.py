@@ -1,0 +1,63 @@
+"""Runs the very commands that the tutorials and the batch page show, and checks what they say."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from qgis.core import QgsApplication
+
+from lithoscope.tests.support import read_layer
+
+DOCS = Path(__file__).parents[1] / "docs"
+PAGES = [*sorted((DOCS / "tutorials").glob("*.md")), DOCS / "batch.md"]
+
+
+def follow(page, folder):
+    blocks = re.findall(r"```bash\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    script = ["bash", "-e", "-c", "\n".join(blocks)]
+    done = subprocess.run(script, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    for name in re.findall(r"\b[A-Z_]+=([\w/]+\.\w+)", "\n".join(blocks)):
+        assert (folder / name).exists(), name
+
+
+def test_the_orientations_tutorial_finds_the_fold_axis_and_the_cross_joints(tmp_path):
+    follow("tutorials/orientations.md", tmp_path)
+    fold = pd.read_csv(tmp_path / "fold.csv").query("type == 'Bedding'").iloc[0]
+    assert (fold["trend"], fold["plunge"]) == pytest.approx((30, 20), abs=3)
+    joints = pd.read_csv(tmp_path / "sets.csv").query("type == 'Joint' and set == 1").iloc[0]
+    assert joints["strike"] == pytest.approx(120, abs=3)
+    assert len(read_layer(tmp_path / "plots.gpkg")) == 9
+
+
+def test_the_mineral_map_tutorial_counts_the_schist(tmp_path):
+    follow("tutorials/mineral-maps.md", tmp_path)
+    modes = pd.read_csv(tmp_path / "modes.csv")
+    assert {"Qz", "Pl", "Ms", "Grt"} <= set(modes["mineral"])
+    assert set(read_layer(tmp_path / "grains.gpkg")["mineral"]) == {"Ms"}
+
+
+def test_the_training_tutorial_maps_a_second_sample(tmp_path):
+    follow("tutorials/training.md", tmp_path)
+    scores = pd.read_csv(tmp_path / "scores.csv").set_index("class")
+    assert scores.loc[["Qz", "Pl", "Ms", "Grt"], "f1"].min() > 0.9
+
+
+def test_the_batch_page_runs_each_sample_as_a_job(tmp_path):
+    follow("batch.md", tmp_path)
+    first, second = (pd.read_csv(tmp_path / f"results/schist{n}.csv") for n in (1, 2))
+    assert "Grt" in set(first["mineral"]) & set(second["mineral"])
+    assert not first.equals(second)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_links_and_the_toolbox_entries_named_exist(page):
+    text = " ".join(page.read_text("utf-8").split())
+    for link in re.findall(r"\]\((.*?)\)", text):
+        assert (page.parent / link).exists(), link
+    algorithms = QgsApplication.processingRegistry().providerById("lithoscope").algorithms()
+    entries = {(algorithm.group(), algorithm.displayName()) for algorithm in algorithms}
+    for group, title in re.findall(r"\*\*([^*▸]+) ▸ ([^*▸]+)\*\*", text):
+        assert (group, title) in entries or group not in dict(entries), title
