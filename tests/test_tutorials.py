@@ -41,7 +41,7 @@ def test_the_mineral_map_tutorial_counts_the_schist(tmp_path):
 
 def test_the_training_tutorial_maps_a_second_sample(tmp_path):
     follow("tutorials/training.md", tmp_path)
-    scores = pd.read_csv(tmp_path / "scores.csv").set_index("class")
+    scores = pd.read_csv(tmp_path / "scores.csv").set_index("mineral")
     assert scores.loc[["Qz", "Pl", "Ms", "Grt"], "f1"].min() > 0.9
 
 

@@ -107,10 +107,9 @@ def _stations(sample: Path) -> None:
     dialog.close()
     root = QgsProject.instance().layerTreeRoot()
     root.findLayer(desktop.layer("Orientations")).setItemVisibilityChecked(False)
-    window, plots = _window(), desktop.layers()[0]
-    utils.iface.mapCanvas().setExtent(QgsRectangle(3750, 4000, 9750, 5900))
+    window = _window()
+    utils.iface.mapCanvas().setExtent(QgsRectangle(3900, 3980, 6100, 5900))
     desktop.drawn_canvas()
-    desktop.map_tip(plots, next(plots.getFeatures("name = 'S3'")).geometry().asPoint())
     _save("stations", window)
 
 
