@@ -108,7 +108,8 @@ def _stroke(
         stroke.setDataDefinedProperty(properties.LayerEnabled, QgsProperty.fromExpression(when))
         # The legend ignores expressions, so there this stroke is invisible.
         stroke.setStrokeColor(QColor(0, 0, 0, 0))
-        stroke.setDataDefinedProperty(properties.StrokeColor, QgsProperty.fromValue(colour))
+        shown = QgsProperty.fromExpression(f"if({when}, '{colour}', NULL)")
+        stroke.setDataDefinedProperty(properties.StrokeColor, shown)
     return stroke
 
 
