@@ -7,11 +7,13 @@ sets them apart rather than by their size. The contextual classifier then maps t
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..classification.contextual import fit_contextual
+from ..classification.noise import fit_noise
+from ..classification.training import Training
 from ..errors import InputError
 from ..identification.examples import Classes, training_pixels, training_squares
 from ..identification.interiors import Interiors, find_interiors
@@ -23,9 +25,12 @@ from ..rasters.stack import Stack
 from ..threads import one_blas_thread
 from .clusters import Clusters, numbered
 from .grouping import in_trend_order, join_gradual, merge_down, natural_zones, split_up
+from .kmeans import squared_distances
 
 # Inside one mineral, a smaller share than this is an inclusion that was misclassified.
 _SMALLEST_ZONE = 0.02
+# Noise hardly ever takes a pixel this much nearer to another cluster, in squared deviations.
+_STRAY = 16
 
 
 class NoGrains(InputError):
@@ -51,7 +56,7 @@ class Survey:
     def clusters(self, seed: int) -> Clusters:
         classes = _classes(numbered(len(self.sizes)))
         training = training_pixels(self.patches, self.interiors, self.labels, classes, seed)
-        return Clusters(fit_contextual(training), self.means, self.sizes)
+        return Clusters(fit_contextual(_without_strays(training)), self.means, self.sizes)
 
     def squares(self, names: Sequence[str], grid: Grid) -> tuple[list[str], list[object]]:
         """A few squares deep inside the grains of each cluster, and the name of each square."""
@@ -60,6 +65,16 @@ class Survey:
 
 def _classes(names: Sequence[str]) -> Classes:
     return {name: [label] for label, name in enumerate(names)}
+
+
+def _without_strays(training: Training) -> Training:
+    """A window may reach into the next grain, whose pixels would teach the wrong mineral."""
+    pixels = training.pixels
+    roots = 2 * np.sqrt(fit_noise(training.by_class()).counts(pixels.values))
+    distances = squared_distances(group_means(roots, pixels.groups), roots)
+    own = distances[pixels.groups, np.arange(len(pixels))]
+    stray = own > distances.min(axis=0) + _STRAY
+    return replace(training, pixels=pixels.take(~stray))
 
 
 def _is_finer_than_pixels(values: np.ndarray, valid: np.ndarray) -> bool:

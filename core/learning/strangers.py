@@ -26,7 +26,7 @@ FEWEST_PIXELS = 5
 # A real crowd adds this to its pixels' mean log-density.
 LEAST_GAIN = 0.3
 # An unexpected crowd has this many times the pixels that the training data would give it.
-CROWDED = 2.7
+CROWDED = 2.3
 # A wrong name is this many times as bad as none.
 CAUTION = 3.0
 # In standard deviations: a crowd this near a class is that class, and one this far is none.
@@ -124,7 +124,8 @@ def _fit_crowds(
     gain = (members @ (log_total(densities) - alone) - len(terms)) / sizes
     both = joined([free, known])
     claims = softmax(both.log_densities(both.distances(quadratic(clouds.examples))))[: len(free)]
-    real, unexpected = gain > LEAST_GAIN, sizes > CROWDED * (claims @ stand_for)
+    expected = claims @ stand_for + np.sqrt(claims @ stand_for**2)  # plus its standard error
+    real, unexpected = gain > LEAST_GAIN, sizes > CROWDED * expected
     kept = sizes >= FEWEST_PIXELS
     return known, _Crowds(free.take(kept), real[kept], unexpected[kept])
 
