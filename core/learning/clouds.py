@@ -72,6 +72,15 @@ class Clouds:
             example_varieties=np.r_[self.example_varieties, other.example_varieties + first],
         )
 
+    def middle_variances(self) -> NDArray:
+        """Each variety's variance in each band, from its quartiles, which edges hardly move."""
+        varieties = range(self.varieties.max() + 1)
+        own = (self.examples[:, self.example_varieties == one] for one in varieties)
+        return (
+            np.array([np.ptp(np.quantile(x, [0.25, 0.75], axis=1), axis=0) / 1.35 for x in own])
+            ** 2
+        )
+
     def draw(self, owner: int, count: int, random: np.random.Generator) -> NDArray:
         """Synthetic pixels (bands, count) of one class."""
         own = self.gaussians.take(self.owners == owner)

@@ -88,7 +88,10 @@ def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
         _numbers(part["varieties"], count, count),
         _array(part["pure"], count, dtype=bool),
     )
-    if not (np.bincount(varieties).all() and pure.any()):
+    example_varieties = _numbers(part["example_varieties"], examples, count)
+    if not (np.bincount(varieties).all() and pure.any()) or set(example_varieties) != set(
+        varieties
+    ):
         raise ValueError
     return Clouds(
         _scaling(part["scaling"], bands),
@@ -101,7 +104,7 @@ def _clouds(part: dict[str, Any], bands: int, classes: int) -> Clouds:
         float(part["reach"]),
         bool(part["saw_edges"]),
         _array(part["examples"], bands, examples, dtype=float),
-        _numbers(part["example_varieties"], examples, varieties.max() + 1),
+        example_varieties,
     )
 
 

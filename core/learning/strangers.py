@@ -144,6 +144,9 @@ def _judge(
     crowds, real, unexpected = found
     noise = clouds.noise.usual * (1 + (drift.extra_noise if drift else 0))
     cores, owners = known.take(clouds.pure), clouds.owners[clouds.pure]
+    # A Gaussian can close in on the zeros of a band, and be far tighter than its mineral.
+    least = 0.6 * clouds.middle_variances()[clouds.varieties[clouds.pure]]
+    cores = cores.widened(np.maximum(least - cores.variances, 0))
     centres, roots = crowds.means - clouds.scaling.zero, cores.means - clouds.scaling.zero
 
     # In another rock the classes have moved a little, and crowds beside them take their pixels.
