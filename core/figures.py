@@ -17,15 +17,7 @@ from matplotlib.legend import Legend
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-INK = "#222222"
-MUTED = "#777777"
-FAINT = "#dddddd"
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart, then four more.
-SERIES = (
-    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    *("#332288", "#882255", "#999933", "#555555"),
-)
+from .colours import FAINT, INK, MUTED, SERIES
 
 _THEME: dict[str, Any] = {
     "font.size": 9,

@@ -37,7 +37,7 @@ def write_net_layers(
     import shapely
     from matplotlib.colors import to_hex
 
-    from ...core.figures import FAINT, INK
+    from ...core.colours import FAINT, INK
     from ...core.orientations.projection import graticule, great_circles, project
     from ...core.orientations.standard import standard_fields
     from ...core.orientations.stations import beside

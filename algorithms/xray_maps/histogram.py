@@ -63,7 +63,7 @@ class Histogram(ui.Algorithm):
 
     def _highlights(self) -> tuple[dict[str, Region], list[str]]:
         """The regions to draw over the whole, by name, and their colours."""
-        from ...core.figures import SERIES
+        from ...core.colours import SERIES
         from ...core.rasters.regions import in_phases
 
         grid, minerals = self.INPUT.grid, self.MINERAL_MAP
