@@ -23,6 +23,7 @@ from qgis.core import (
     QgsVectorLayer,
     QgsWkbTypes,
 )
+from qgis.PyQt import sip
 from qgis.PyQt.QtCore import QMetaType
 
 from ...core.errors import InputError
@@ -203,6 +204,7 @@ class TableOutput:
                 layer = QgsVectorLayer(uri, self._staged.stem, "ogr")
                 style(layer)
                 layer.saveNamedStyle(str(self._staged.with_suffix(".qml")))
+                sip.delete(layer)  # now, since Windows cannot move a file that is open
 
         def to_memory_or_database() -> None:
             sink, uri = run.algorithm.parameterAsSink(

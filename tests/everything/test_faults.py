@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import psutil
 import pytest
 
 from lithoscope.tests.everything import damage
@@ -188,5 +189,7 @@ def test_every_output_is_written_unless_the_run_is_cancelled(trial, job):
     assert trial.run(whole, **outputs) is None
     files = [path for path in map(Path, outputs.values()) if path.suffix]
     assert [path.name for path in files if path.read_bytes() == EARLIER] == []
+    # Windows could not have moved these into place.
+    assert not {Path(file.path) for file in psutil.Process().open_files()} & set(files)
     for patience in (0, whole.asked // 2):
         assert "Cancelled" in trial.run(Impatient(patience), **outputs)
