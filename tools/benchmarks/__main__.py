@@ -10,6 +10,7 @@ scale       a whole thin section, a million orientations, five million rows, the
 from __future__ import annotations
 
 import argparse
+import os
 import tempfile
 import warnings
 from pathlib import Path
@@ -48,6 +49,7 @@ def main() -> None:
     options = _options()
     parts, watch = options.parts or PARTS[:2], Stopwatch(options.cpu)
     jobs = [job for job in JOBS if not options.only or job.key in options.only]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # a user's QGIS compiles the plugin only once
     start_qgis()
     warnings.simplefilter("ignore")  # QGIS turns on the libraries' notices to programmers
     print(f"# Benchmarks\n\nTimes are {'processor' if options.cpu else 'wall-clock'} seconds.")

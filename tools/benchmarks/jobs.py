@@ -22,9 +22,9 @@ class Unit:
     small: int
 
 
-PIXELS = Unit("pixels", 96**2, 400_000)
-ROWS = Unit("rows", 96**2, 30_000)
-FEATURES = Unit("features", 100, 10_000)
+PIXELS = Unit("pixels", 96**2, 300_000)
+ROWS = Unit("rows", 96**2, 20_000)
+FEATURES = Unit("features", 100, 5_000)
 PLOTS = Unit("plots", 2, 50)
 STATION_ROWS = Unit("features", 100, 100)  # where each station costs a figure
 FIXED = Unit("", ROWS.tiny, ROWS.small)  # the work does not depend on a size
