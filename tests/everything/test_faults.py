@@ -9,7 +9,7 @@ import pytest
 from lithoscope.tests.everything import damage
 from lithoscope.tests.everything.trial import EARLIER
 from lithoscope.tests.support import Log
-from lithoscope.tools.benchmarks.jobs import ALGORITHMS, JOBS, VARIANTS, WANTED, WORKFLOWS
+from lithoscope.tools.benchmarks.jobs import ALGORITHMS, JOBS, VARIANTS, WORKFLOWS
 
 UNREADABLE = [damage.truncated, damage.emptied]
 HOLLOW = {
@@ -138,8 +138,10 @@ def names_to_type(job):
 def test_a_missing_field_band_or_class_is_refused(trial, job, name):
     message = trial.run(**{name: "Absent"})
     assert message
-    # Some are refused sooner, for want of the map or the operation that they belong to.
-    assert "Absent" in message or re.search("the mineral map|operation|give the angle", message)
+    # Some are refused sooner, as they do not go with the job's other parameters.
+    assert "Absent" in message or re.search(
+        "the mineral map|operation|give the angle|both", message
+    )
 
 
 def outputs_of(job):
@@ -180,12 +182,16 @@ class Impatient(Log):
         return self.asked > self.patience
 
 
+def is_possible(job, output):
+    """Some outputs need an optional input, which the plain job leaves out."""
+    needs_more = output in ("OUTPUT_CONFIDENCE", "STATIONS")
+    return not needs_more and (job.key, output) != ("importmineralmap", "CONFIDENCE")
+
+
 @pytest.mark.parametrize("job", ALGORITHMS, ids=lambda job: job.name)
 def test_every_output_is_written_unless_the_run_is_cancelled(trial, job):
     whole = Impatient(float("inf"))
-    need_more = {n for v in VARIANTS if v.key == job.key for n in v.values if v.values[n] is WANTED}
-    need_more |= {"CONFIDENCE"} if job.key == "importmineralmap" else set()
-    outputs = {n: path for n, path in trial.outputs(every=True).items() if n not in need_more}
+    outputs = {n: path for n, path in trial.outputs(every=True).items() if is_possible(job, n)}
     assert trial.run(whole, **outputs) is None
     files = [path for path in map(Path, outputs.values()) if path.suffix]
     assert [path.name for path in files if path.read_bytes() == EARLIER] == []

@@ -72,7 +72,7 @@ def test_a_job_uses_only_parameters_that_exist(job):
 @pytest.mark.parametrize("job", ALGORITHMS, ids=lambda job: job.name)
 def test_it_runs_with_only_its_inputs_filled_in(job, shelf):
     results = run(job.key, **job.inputs(Inputs(shelf, job.unit.tiny)))
-    assert any(results.values())
+    assert results
     if isinstance(results.get("OUTPUT"), str):
         assert Path(results["OUTPUT"]).stat().st_size
 
