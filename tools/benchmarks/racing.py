@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ..real_data import DATA
 from .measuring import Stopwatch, figure, print_table
 
 
@@ -17,8 +18,12 @@ def subjects() -> list[str]:
 
 def _rows(subject: str, watch: Stopwatch) -> Iterator[list[object]]:
     time_once = functools.cache(watch.call)
+    module = importlib.import_module(f"{__package__}.races.{subject}")
+    if getattr(module, "NEEDS_DATA", False) and not DATA.is_dir():
+        yield [f"{subject}: skipped, as ../shared/data is absent", *[""] * 5]
+        return
     with tempfile.TemporaryDirectory() as folder:
-        for race in importlib.import_module(f"{__package__}.races.{subject}").races(Path(folder)):
+        for race in module.races(Path(folder)):
             race.ours()  # imports and caches
             ours, theirs = watch.call(race.ours), time_once(race.baseline) / race.share
             scaled = f" (scaled up from {race.share:.2%} of the job)" if race.share < 1 else ""

@@ -13,6 +13,7 @@ from lithoscope.tests.support import write_stack
 from lithoscope.tools.benchmarks.race import Race, run
 from lithoscope.tools.real_data import METAMORPHIC_SAMPLES, NINE_ELEMENTS, authors_map, element_maps
 
+NEEDS_DATA = True
 BANDS = sorted([*NINE_ELEMENTS, "BSE"])
 
 
