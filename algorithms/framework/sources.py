@@ -107,10 +107,11 @@ class Features:
         for name, values in columns.items():
             if not set(map(type, values)) <= {str, int, float}:
                 values = list(map(_plain, values))
-            if any(isinstance(v, str) and v[:1] == "'" for v in values):
-                values = [unguarded(v) if isinstance(v, str) else v for v in values]
-            column = pd.Series(values, index, object)
             is_numeric = self.source.fields().at(positions[name]).isNumeric()
+            if not is_numeric and any(isinstance(v, str) and v[:1] == "'" for v in values):
+                values = [unguarded(v) if isinstance(v, str) else v for v in values]
+            self._run.progress.check()
+            column = pd.Series(values, index, object)
             table[name] = pd.to_numeric(column) if is_numeric else column
         return table.sort_index()  # a selection arrives in no particular order
 
