@@ -200,6 +200,7 @@ class TableOutput:
             is_csv = str(self._staged).lower().endswith(".csv")
             self._fill(sink, map(_for_spreadsheets, features) if is_csv else features)
             del sink  # closes the file
+            run.progress.check()
             if style and self._staged:
                 layer = QgsVectorLayer(uri, self._staged.stem, "ogr")
                 style(layer)
