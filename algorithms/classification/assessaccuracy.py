@@ -53,9 +53,10 @@ class AssessAccuracy(ui.Algorithm):
 
     def execute(self, progress: ui.Progress) -> None:
         from ...core.classification import assessment_report as tables
-        from ...core.classification.assessment import Labelling, compare
+        from ...core.classification.assessment import compare
         from ...core.classification.training import LabelledAreas
         from ...core.datasets.editing import ClassEdits
+        from ...core.rasters.labelling import Labelling
 
         minerals, areas = self.INPUT, None
         if self.REFERENCE and not self.AREAS:

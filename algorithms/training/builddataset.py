@@ -118,8 +118,9 @@ class BuildDataset(ui.Algorithm):
         return LabelledAreas(self.AREAS.shapes(self.STACKS[0].grid), names)
 
     def _samples(self, areas: LabelledAreas | None, progress: ui.Progress) -> list[Sample]:
-        from ...core.datasets.building import Labels, Sample
+        from ...core.datasets.building import Sample
         from ...core.datasets.dataset import sample_names
+        from ...core.rasters.labelling import Labelling
 
         stacks = self.STACKS
         for kind, given in {
@@ -139,9 +140,9 @@ class BuildDataset(ui.Algorithm):
         for stack, raster in zip(cycle(stacks), partners):
             stack.grid.require_aligned(raster.grid, stack.name, raster.name)
             progress.info(f"{stack.name} goes with {raster.name}.")
-        labels = [Labels.from_map(minerals) for minerals in self.MINERAL_MAPS or ()]
+        labels = [Labelling.of(minerals) for minerals in self.MINERAL_MAPS or ()]
         if areas:
-            labels = [Labels(areas.names, areas.classes_in)]
+            labels = [Labelling("Training areas", areas.names, areas.classes_in)]
         confidences = self.CONFIDENCE_MAPS or repeat(None)
         samples = self.SAMPLES or sample_names([stack.source.path for stack in stacks])
         return list(map(Sample, samples, stacks, labels, confidences))

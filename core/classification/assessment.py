@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from ..errors import InputError, listing
 from ..learning.scores import Scores
 from ..minerals.library import load_library
 from ..progress import Progress
+from ..rasters.labelling import Labelling
 from ..rasters.legend import UNCLASSIFIED_NAME, Legend
 from ..rasters.mineral_map import MineralMap
 from ..rasters.tiles import Tile, map_tiles
@@ -19,29 +19,6 @@ from ..rasters.writers import mineral_map_writer
 from .training import MAX_CLASSES
 
 _VERDICTS = Legend({1: "Same class", 2: "Different class"}, {1: "#dddddd", 2: "#d55e00"})
-
-
-@dataclass(frozen=True)
-class Labelling:
-    """`read(tile)` gives each pixel's position in `names`, or a negative number for none."""
-
-    title: str
-    names: Sequence[str]
-    read: Callable[[Tile], np.ndarray]
-
-    @classmethod
-    def of(cls, minerals: MineralMap) -> Labelling:
-        """A map's classes, and then `_ND_`."""
-        numbers = [*minerals.legend.names, 0]
-        if len(numbers) > MAX_CLASSES + 1:
-            raise InputError(
-                f"{minerals.name} has {len(numbers) - 1:,} classes, and the limit is "
-                f"{MAX_CLASSES}. Choose a mineral map."
-            )
-        positions = np.full(minerals.legend.nodata + 1, -1, np.int16)
-        positions[numbers] = range(len(numbers))
-        names = [minerals.legend.name(number) for number in numbers]
-        return cls(minerals.name, names, lambda tile: positions[minerals.read(tile)])
 
 
 def same_classes(name: str, reference: Sequence[str]) -> list[str]:
@@ -70,6 +47,12 @@ def compare(
     `names` renames the classes of both. A reference class that it lacks is left out.
     """
     mapped = Labelling.of(minerals)
+    for side in (reference, mapped):
+        if (count := len(set(side.names) - {UNCLASSIFIED_NAME})) > MAX_CLASSES:
+            raise InputError(
+                f"{side.title} has {count:,} classes, and the limit is {MAX_CLASSES}. Choose a "
+                "mineral map."
+            )
     truths = [names.get(name, "") for name in reference.names]
     calls = [names.get(name, name) for name in mapped.names]
     known = list(dict.fromkeys(filter(None, truths)))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, listing
 from ..progress import Progress
-from ..rasters.mineral_map import MineralMap
+from ..rasters.labelling import Labelling
 from ..rasters.regions import away_from_edges
 from ..rasters.sampling import Pixels, sample_groups
 from ..rasters.stack import Stack, analysed, name_key
@@ -23,24 +23,10 @@ from .editing import ClassEdits, capped
 
 
 @dataclass(frozen=True)
-class Labels:
-    """`read` gives each pixel of a tile its position in `names`, or a negative number."""
-
-    names: Sequence[str]
-    read: Callable[[Tile], NDArray]
-
-    @classmethod
-    def from_map(cls, minerals: MineralMap) -> Labels:
-        positions = np.full(minerals.legend.nodata + 1, -1, np.int32)
-        positions[list(minerals.legend.names)] = range(len(minerals.legend.names))
-        return cls(list(minerals.legend.names.values()), lambda t: positions[minerals.read(t)])
-
-
-@dataclass(frozen=True)
 class Sample:
     name: str
     stack: Stack
-    labels: Labels
+    labels: Labelling
     confidence: Stack | None = None
 
 

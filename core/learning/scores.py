@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,8 +84,3 @@ def confusion_matrix(true: NDArray, predicted: NDArray, size: int) -> NDArray[np
     """Count the pairs of class numbers, each from 0 to `size - 1`. Tiles' matrices add up."""
     pairs = true.astype(np.int64).ravel() * size + predicted.ravel()
     return np.bincount(pairs, minlength=size * size).reshape(size, size)
-
-
-def score(true: NDArray, predicted: NDArray, classes: Sequence[str]) -> Scores:
-    """Compare two arrays of positions in `classes`."""
-    return Scores(tuple(classes), confusion_matrix(true, predicted, len(classes)))

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from lithoscope.core.learning.scores import score
+from lithoscope.core.learning.scores import Scores, confusion_matrix
+
+
+def score(true, predicted, classes):
+    return Scores(tuple(classes), confusion_matrix(true, predicted, len(classes)))
 
 
 def test_scores_match_scikit_learn_with_unseen_and_unpredicted_classes():
