@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from qgis.core import (
+    Qgis,
     QgsContrastEnhancement,
     QgsGradientColorRamp,
     QgsGradientStop,
     QgsMultiBandColorRenderer,
     QgsPalettedRasterRenderer,
-    QgsRasterLayer,
     QgsRasterRenderer,
     QgsSingleBandPseudoColorRenderer,
 )
 from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtXml import QDomDocument
 
 if TYPE_CHECKING:
     from ...core.exploring.first_view import Shown
@@ -52,18 +53,15 @@ def save_colour_ramp(
     low, high = _apart(*limits)
     first, *middle, last = map(QColor, colours)
     stops = [QgsGradientStop(i / (len(middle) + 1), colour) for i, colour in enumerate(middle, 1)]
-    layer = _open(path)
-    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), band)
+    renderer = QgsSingleBandPseudoColorRenderer(None, band)
     renderer.setClassificationMin(low)
     renderer.setClassificationMax(high)
     renderer.createShader(QgsGradientColorRamp(first, last, False, stops))
-    _save(layer, renderer)
+    _save(path, renderer)
 
 
 def _save_composite(path: Path, shown: Sequence[Shown]) -> None:
-    layer = _open(path)
-    provider = layer.dataProvider()
-    renderer = QgsMultiBandColorRenderer(provider, *(band.index for band in shown))
+    renderer = QgsMultiBandColorRenderer(None, *(band.index for band in shown))
     setters = (
         renderer.setRedContrastEnhancement,
         renderer.setGreenContrastEnhancement,
@@ -71,34 +69,32 @@ def _save_composite(path: Path, shown: Sequence[Shown]) -> None:
     )
     for band, set_stretch in zip(shown, setters, strict=True):
         low, high = _apart(band.low, band.high)
-        stretch = QgsContrastEnhancement(provider.dataType(band.index))
+        stretch = QgsContrastEnhancement(Qgis.DataType.Float64)
         stretch.setContrastEnhancementAlgorithm(
             QgsContrastEnhancement.ContrastEnhancementAlgorithm.StretchToMinimumMaximum
         )
         stretch.setMinimumValue(low)
         stretch.setMaximumValue(high)
         set_stretch(stretch)
-    _save(layer, renderer)
+    _save(path, renderer)
 
 
 def _save_mask(path: Path) -> None:
     """A veil over the outside, through which the maps below can still be seen."""
-    layer = _open(path)
     classes = [
         QgsPalettedRasterRenderer.Class(0, QColor(30, 30, 30, 200), "Outside"),
         QgsPalettedRasterRenderer.Class(1, QColor(255, 255, 255, 0), "Inside"),
     ]
-    _save(layer, QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
+    _save(path, QgsPalettedRasterRenderer(None, 1, classes))
 
 
 def _apart(low: float, high: float) -> tuple[float, float]:
     return (low, high) if low < high else (low - 0.5, high + 0.5)
 
 
-def _open(path: Path) -> QgsRasterLayer:
-    return QgsRasterLayer(str(path), path.stem, "gdal", QgsRasterLayer.LayerOptions(False))
-
-
-def _save(layer: QgsRasterLayer, renderer: QgsRasterRenderer) -> None:
-    layer.setRenderer(renderer)
-    layer.saveNamedStyle(str(Path(layer.source()).with_suffix(".qml")))
+def _save(path: Path, renderer: QgsRasterRenderer) -> None:
+    """Written without a layer, since opening one computes statistics."""
+    document = QDomDocument()
+    document.setContent(f'<qgis version="{Qgis.version()}"><pipe/></qgis>')
+    renderer.writeXml(document, document.documentElement().firstChildElement())
+    path.with_suffix(".qml").write_text(document.toString(), encoding="utf-8")
