@@ -50,14 +50,20 @@ def _wrong(
     return {k: 100 * (v != truth)[where].mean() for k, v in maps.items() if k != "confidence"}
 
 
-def differences(sample: str, share: float, seed: int) -> dict[str, float]:
-    """Percent of pixels that differ from the author's map, with `share` of the counts."""
-    rng, maps, authors = np.random.default_rng(seed), element_maps(sample), authors_map(sample)
+def squares_in(authors: np.ndarray, rng: np.random.Generator) -> list[Square]:
+    """Five squares in each class that keeps over 3 pixels after a 5 x 5 erosion."""
     squares = []
     for name in sorted(set(np.unique(authors)) - {""}):
         centres = np.argwhere(ndimage.binary_erosion(authors == name, np.ones((5, 5))))
         if len(centres) > 3:
             squares += [(str(name), r - 2, c - 2, 5) for r, c in rng.choice(centres, 5)]
+    return squares
+
+
+def differences(sample: str, share: float, seed: int) -> dict[str, float]:
+    """Percent of pixels that differ from the author's map, with `share` of the counts."""
+    rng, maps, authors = np.random.default_rng(seed), element_maps(sample), authors_map(sample)
+    squares = squares_in(authors, rng)
     bands = {name: rng.binomial(maps[name], share).astype(np.uint8) for name in NINE_ELEMENTS}
     return _wrong(maps_from(bands, squares), authors, np.isin(authors, [s[0] for s in squares]))
 
