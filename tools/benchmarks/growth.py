@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .inputs import Inputs
-from .jobs import FIXED, Job
+from .jobs import FIXED, WORKFLOWS, Job
 from .measuring import Stopwatch, figure, print_table
 
 GROWTH_LIMIT = 12
@@ -42,7 +42,8 @@ def report_growth(
                 "" if job.unit is FIXED else _flagged(times[1] / times[0], GROWTH_LIMIT),
                 " / ".join(figure(time) for time, _ in commands),
                 " / ".join(figure(memory) for _, memory in commands),
-                _flagged(max(waits), CANCEL_LIMIT),
+                # A workflow's steps ask QGIS's own feedback, which cannot be watched.
+                "" if job in WORKFLOWS else _flagged(max(waits), CANCEL_LIMIT),
             ]
 
     header = ["Algorithm", "Small input", "processing.run, s", "Growth", "qgis_process, s"]
