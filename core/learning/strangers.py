@@ -26,9 +26,10 @@ FEWEST_PIXELS = 5
 # A real crowd adds this to its pixels' mean log-density.
 LEAST_GAIN = 0.3
 # An unexpected crowd has this many times the pixels that the training data would give it.
-CROWDED = 2.3
-# A wrong name is this many times as bad as none.
-CAUTION = 3.0
+CROWDED = 2.0
+# A scarce stranger would lose its edges to abundant neighbours, so the strangers' share of the
+# sample is raised by this much, to at most this many times itself.
+BOOST, MOST_BOOST = 0.2, 6.0
 # In standard deviations: a crowd this near a class is that class, and one this far is none.
 NEAR, FAR = 2.0, 5.0
 # Crowds this many deviations apart, or fewer, are parts of one.
@@ -84,6 +85,17 @@ class _Crowds(NamedTuple):
     unexpected: NDArray
 
 
+def _expected(clouds: Clouds, known: Gaussians, free: Gaussians, others: NDArray) -> NDArray:
+    """The pixels that each free Gaussian would hold in the training data, plus a standard error.
+
+    `others` (free, varieties) counts the sample's pixels of each variety outside that Gaussian.
+    """
+    both, varieties = joined([free, known]), clouds.example_varieties
+    claims = softmax(both.log_densities(both.distances(quadratic(clouds.examples))))[: len(free)]
+    stands_for = (others / np.bincount(varieties))[:, varieties]
+    return (claims * stands_for).sum(axis=1) + np.sqrt((claims * stands_for**2).sum(axis=1))
+
+
 def _fit_crowds(
     clouds: Clouds, known: Gaussians, points: NDArray, noise: Noise
 ) -> tuple[Gaussians, _Crowds]:
@@ -96,8 +108,7 @@ def _fit_crowds(
     for _ in range(5):
         abundance = softmax(by_variety + np.log(abundance)).mean(axis=1, keepdims=True) + 1e-6
     alone = log_total(by_variety + np.log(abundance))
-    examples = clouds.example_varieties
-    stand_for = len(alone) * abundance[examples, 0] / np.bincount(examples)[examples]
+    owned = softmax(by_variety + np.log(abundance))
 
     # Some free Gaussians start all over the sample, and some among its least likely pixels.
     random = np.random.default_rng(0)
@@ -122,9 +133,7 @@ def _fit_crowds(
     known = known.weighted(known.weights * abundance[clouds.varieties, 0])
     sizes = members.sum(axis=1)
     gain = (members @ (log_total(densities) - alone) - len(terms)) / sizes
-    both = joined([free, known])
-    claims = softmax(both.log_densities(both.distances(quadratic(clouds.examples))))[: len(free)]
-    expected = claims @ stand_for + np.sqrt(claims @ stand_for**2)  # plus its standard error
+    expected = _expected(clouds, known, free, (1 - members) @ owned.T)
     real, unexpected = gain > LEAST_GAIN, sizes > CROWDED * expected
     kept = sizes >= FEWEST_PIXELS
     return known, _Crowds(free.take(kept), real[kept], unexpected[kept])
@@ -196,5 +205,6 @@ def find_strangers(clouds: Clouds, points: NDArray, drift: Drift | None) -> Stra
     known, crowds = _fit_crowds(clouds, known, points, noise)
     is_strange = _judge(clouds, known, crowds, drift)
     familiar, strange = (crowds.gaussians.take(which) for which in (~is_strange, is_strange))
-    strange = strange.weighted(CAUTION * strange.weights)
+    boost = min(1 + BOOST / (strange.weights.sum() + 1e-9), MOST_BOOST)
+    strange = strange.weighted(boost * strange.weights)
     return Strangers(joined([known, familiar]), strange, clouds.reach)
