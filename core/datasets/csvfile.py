@@ -180,9 +180,7 @@ class DatasetWriter:
             # Excel needs the byte-order mark to read UTF-8.
             encoding = "utf-8-sig" if self._for_spreadsheets else "utf-8"
             with path.open("a" if filled else "w", encoding=encoding, newline="") as file:
-                lines = chain(
-                    [] if filled else [tuple(_texts(self._header))], self._cells(rows)
-                )
+                lines = chain([] if filled else [tuple(_texts(self._header))], self._cells(rows))
                 file.write("\n".join(map(self._separator.join, lines)) + "\n")
             start += len(rows)
             self._written += len(rows)
