@@ -97,7 +97,7 @@ def parse_table(
             chunksize=_CHUNK_ROWS,
         ):
             progress.check()
-            yield _stripped(chunk)
+            yield _stripped(chunk.dropna(how="all").copy())
 
     try:
         parts = list(chunks(as_text))
@@ -112,6 +112,8 @@ def parse_table(
             "closed. Correct it and try again."
         ) from error
     table = pd.concat(parts)
+    del parts
+    progress.check()
     table.index += max(skipped, 1)
     return _tidied(table, header, name)
 
@@ -140,8 +142,8 @@ def _stripped(chunk: pd.DataFrame) -> pd.DataFrame:
             codes, distinct = pd.factorize(cells)
             stripped = np.array([*(unguarded(str(cell).strip()) for cell in distinct), ""], object)
             chunk[column] = pd.Series(stripped[codes], chunk.index, object)
-        elif cells.dtype.kind == "i":
-            chunk[column] = pd.to_numeric(cells, downcast="integer")
+        elif cells.dtype.kind in "if" and ((cells == cells.round()) & (cells.abs() < 2**31)).all():
+            chunk[column] = pd.to_numeric(cells.astype(np.int32), downcast="integer")
     return chunk
 
 

@@ -113,6 +113,7 @@ def test_a_table_read_in_chunks_is_the_same_table(tmp_path, monkeypatch):
     monkeypatch.setattr("lithoscope.core.files.tables._CHUNK_ROWS", 2)
     table = read_table(path, ["class"])
     assert table.index.tolist() == [2, 3, 5, 6]
+    assert table["Si"].dtype == "int32"
     assert table.to_dict("list") == {
         "Si": [1, 3, 70000, 5],
         "Fe": ["2", "4", "n.d.", "6.5"],
