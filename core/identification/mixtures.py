@@ -21,6 +21,7 @@ def unmixed(
     # Any mineral's windows catch a little of its edges, and no boundary fills much of a map.
     steps = (steps - 0.8) / (1 + sizes / sizes.sum() / 0.03)
     alive = (sizes >= 2) | (sizes == sizes.max())
+    alive[_seen_twice(means, tolerances, alive)] = True
     for index in np.argsort(sizes, kind="stable"):
         others = np.flatnonzero(alive & (np.arange(len(sizes)) != index))
         offsets = (means[others] - means[index]) / tolerances[index]
@@ -38,13 +39,45 @@ def lies_between(means: Floats, tolerances: Floats) -> NDArray[np.bool_]:
 
 def stands_apart(means: Floats, tolerances: Floats, empty: Floats) -> NDArray[np.bool_]:
     """Whether each composition is far from every blend of the others and of `empty` space."""
-    misses = []
-    for index, (mean, tolerance) in enumerate(zip(means, tolerances, strict=True)):
-        offsets = (np.vstack([np.delete(means, index, axis=0), empty]) - mean) / tolerance
-        # A heavy last row makes the shares add up to 1.
-        system = np.vstack([offsets.T, np.full(len(offsets), 1e3)])
-        misses.append(nnls(system, np.append(np.zeros(len(mean)), 1e3), maxiter=10_000)[1])
-    return np.array(misses) > 10
+    return np.array(
+        [
+            _is_no_blend((np.vstack([np.delete(means, index, axis=0), empty]) - mean) / tolerance)
+            for index, (mean, tolerance) in enumerate(zip(means, tolerances, strict=True))
+        ]
+    )
+
+
+def _is_no_blend(offsets: Floats) -> bool:
+    # A heavy last row makes the shares add up to 1.
+    system = np.vstack([offsets.T, np.full(len(offsets), 1e3)])
+    return bool(nnls(system, np.append(np.zeros(offsets.shape[1]), 1e3), maxiter=10_000)[1] > 10)
+
+
+def _seen_twice(means: Floats, tolerances: Floats, established: NDArray[np.bool_]) -> list[int]:
+    """Lone windows that no established clusters explain, and that explain another such window.
+
+    Each small grain gives one window, diluted by its own neighbours. At high counts those differ
+    by more than noise, so the grains of one accessory never share a cluster.
+    """
+
+    def unexplained(index: int, by: Floats) -> bool:
+        return _is_no_blend((by - means[index]) / tolerances[index])
+
+    known = means[established]
+    strange = [int(index) for index in np.flatnonzero(~established) if unexplained(index, known)]
+    seen = []
+    while strange:
+        # The purest window explains the most.
+        explained = {
+            index: [i for i in strange if not unexplained(i, np.vstack([known, means[index]]))]
+            for index in strange
+        }
+        purest = max(strange, key=lambda index: len(explained[index]))
+        if len(explained[purest]) < 2:
+            break
+        seen.append(purest)
+        strange = [index for index in strange if index not in explained[purest]]
+    return seen
 
 
 def _is_boundary(offsets: Floats, step: float) -> bool:
