@@ -113,13 +113,14 @@ def map_tiles(
     """
     tiles = tiles_of(grid, halo)
     running: deque[Future[T]] = deque()
-    pool = ThreadPoolExecutor(progress.threads)
-    try:
-        with _small_block_cache(), one_blas_thread():
+    # MKL's limit holds only in the thread that sets it, so each worker sets its own.
+    pool = ThreadPoolExecutor(progress.threads, initializer=one_blas_thread)
+    with _small_block_cache(), one_blas_thread():
+        try:
             for done, tile in enumerate(tiles):
                 progress.step(done / len(tiles))
                 ahead = tiles[done + len(running) : done + progress.threads + 1]
                 running.extend(pool.submit(work, upcoming) for upcoming in ahead)
                 yield tile, running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+        finally:
+            pool.shutdown(cancel_futures=True)
