@@ -64,7 +64,9 @@ def _seen_twice(means: Floats, tolerances: Floats, established: NDArray[np.bool_
         return _is_no_blend((by - means[index]) / tolerances[index])
 
     known = means[established]
-    strange = [index for index in np.flatnonzero(~established).tolist() if unexplained(index, known)]
+    strange = [
+        index for index in np.flatnonzero(~established).tolist() if unexplained(index, known)
+    ]
     seen = []
     while strange:
         # The purest window explains the most.
