@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -80,7 +81,8 @@ def _deviance(rates: np.ndarray, pixels: np.ndarray) -> np.ndarray:
 
 
 def _log_likelihood(deviance: np.ndarray, bands: int) -> np.ndarray:
-    return np.log1p(np.maximum(deviance, 0, dtype=np.float32) / _TAIL) * (-(_TAIL + bands) / 2)
+    # NumPy's log is vectorised, and several times faster than its log1p and logaddexp.
+    return np.log(1 + np.maximum(deviance, 0, dtype=np.float32) / _TAIL) * (-(_TAIL + bands) / 2)
 
 
 def _reach(rates: Sequence[np.ndarray]) -> np.ndarray:
@@ -112,18 +114,21 @@ class _Model:
         bands = len(flat)
         pixels = np.empty((bands + 2, flat.shape[1]))
         fit = np.empty((len(self.rates), flat.shape[1]), np.float32)
+        everything = np.concatenate(self.rates)
+        ends = np.cumsum([len(own) for own in self.rates[:-1]])
         for start in range(0, flat.shape[1], _CHUNK):
             some = slice(start, start + _CHUNK)
             pixels[:, some] = chunk = _with_totals(self.noise.counts(flat[:, some].T).T)
-            for own, rates in zip(fit, self.rates, strict=True):
-                own[some] = _log_likelihood(_deviance(rates, chunk).min(axis=0), bands)
+            deviances = np.split(_deviance(everything, chunk), ends)
+            nearest = np.array([own.min(axis=0) for own in deviances], np.float32)
+            fit[:, some] = _log_likelihood(nearest, bands)
 
         def revise(_: np.ndarray, neighbours: np.ndarray) -> None:
             self._allow_mixtures(pixels, fit, neighbours.reshape(fit.shape))
 
         classes, confidence = in_context(fit.reshape(-1, *valid.shape), valid, revise, self.caution)
         own_fit = np.take_along_axis(fit, classes.reshape(1, -1), 0).reshape(valid.shape)
-        stranger = (_log_likelihood(self.reach, bands) + np.log(_MIXED_ODDS))[classes]
+        stranger = (_log_likelihood(self.reach, bands) + math.log(_MIXED_ODDS))[classes]
         return classes, confidence / (1 + np.exp(np.minimum((stranger - own_fit) / 2, 50)))
 
     def _allow_mixtures(self, pixels: np.ndarray, fit: np.ndarray, neighbours: np.ndarray) -> None:
@@ -139,15 +144,17 @@ class _Model:
             share = _FRACTIONS[:, None, None, None]
             mixtures = share * self.rates[first][:, None] + (1 - share) * self.rates[second]
             between = edge[present[first] & present[second]]
-            for start in range(0, len(between), _CHUNK // 8):
-                here = between[start : start + _CHUNK // 8]
+            for start in range(0, len(between), _CHUNK // 4):
+                here = between[start : start + _CHUNK // 4]
                 deviance = _deviance(mixtures.reshape(-1, bands), pixels[:, here])
                 best = deviance.reshape(2, len(_FRACTIONS) // 2, -1, len(here)).min(axis=2)
-                for position, half in zip(
-                    (second, first), _log_likelihood(best, bands), strict=True
-                ):
-                    top = half.max(axis=0)
-                    mixed = top + np.log(
-                        _MIXED_ODDS * np.exp(np.maximum(half - top, -50)).mean(axis=0)
-                    )
-                    fit[position, here] = np.logaddexp(fit[position, here], mixed)
+                halves = _log_likelihood(best, bands)
+                for position, half in zip((second, first), halves, strict=True):
+                    fit[position, here] = _pure_or_mixed(fit[position, here], half)
+
+
+def _pure_or_mixed(pure: np.ndarray, mixed: np.ndarray) -> np.ndarray:
+    """Add to log-likelihoods the mean likelihood of (mixtures, pixels), at the odds of mixing."""
+    top = np.maximum(pure, mixed.max(axis=0))
+    odds = _MIXED_ODDS * np.exp(np.maximum(mixed - top, -50)).mean(axis=0)
+    return top + np.log(np.exp(np.maximum(pure - top, -50)) + odds)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..classification.training import Training
 from ..errors import InputError, listing
@@ -15,6 +14,7 @@ from ..minerals.chemistry import Component
 from ..minerals.library import Mineral
 from ..progress import Progress
 from ..rasters.stack import Stack
+from ..threads import one_blas_thread
 from .bands import find_signals
 from .examples import training_pixels, training_squares
 from .interiors import find_interiors
@@ -78,7 +78,7 @@ def identify(
         raise InputError(f"Every pixel of {stack.name} has the same values: it shows no minerals.")
 
     rng = np.random.default_rng(seed)
-    with threadpool_limits(1, "blas"):  # the matrices are small, and sums keep their order
+    with one_blas_thread():  # the matrices are small, and sums keep their order
         interiors = find_interiors(values, valid, progress.part(0.4, 0.6))
         phases, labels = find_phases(interiors, rng, progress.part(0.6, 0.75))
         brightness = patches.values.reshape(-1, len(used))[interiors.places[labels >= 0], -1:]

@@ -1,6 +1,6 @@
 """The gain and background of each band in a new sample, relative to a model's training data.
 
-Beam current, dwell time and the BSE amplifier differ from session to session. Pixels are shared
+Beam current, dwell time and the BSE amplifier differ from one run to the next. Pixels are shared
 among the model's minerals; a line through each band's (model, sample) mineral centres gives its
 gain and background; and the two steps repeat. The minerals' proportions are left free.
 """
@@ -39,7 +39,7 @@ class Drift:
     intercept: NDArray
 
     def undo(self, points: NDArray) -> NDArray:
-        """The sample's pixels (bands, pixels) as the training session would have recorded them."""
+        """The sample's pixels (bands, pixels) as the training instrument would have recorded them."""
         undone = np.subtract(points, self.intercept[:, None], dtype=np.float32)
         undone /= self.slope[:, None].astype(np.float32)
         return undone

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import statistics
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -25,7 +26,8 @@ def _rows(subject: str, watch: Stopwatch) -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as folder:
         for race in module.races(Path(folder)):
             race.ours()  # imports and caches
-            ours, theirs = watch.call(race.ours), time_once(race.baseline) / race.share
+            ours = statistics.median(watch.call(race.ours) for _ in range(3))
+            theirs = time_once(race.baseline) / race.share
             scaled = f" (scaled up from {race.share:.2%} of the job)" if race.share < 1 else ""
             ratio = figure(theirs / ours)
             verdict = ratio if theirs / ours >= race.target else f"**{ratio} (missed)**"
