@@ -56,10 +56,10 @@ class Staging:
         rasters = {file: target for file, target in moves.items() if _is_raster(file)}
         old_styles = set()
         for file, target in rasters.items():
-            layers = [target.with_suffix(ending) for ending in (".gpkg", ".shp")]
+            layers = [target.with_suffix(ending) for ending in (".gpkg", ".shp", ".geojson")]
             if any(layer.exists() or layer in moves.values() for layer in layers):
                 moves.pop(file.with_suffix(".qml"), None)  # the layer's style has that name too
-            else:
+            elif target.exists():
                 old_styles.add(target.with_suffix(".qml"))
         for target in moves.values():
             self._require_replaceable(target)
@@ -72,9 +72,8 @@ class Staging:
                     f"{target} cannot be replaced while it is open. Remove it from QGIS, close "
                     "it in other programs, or choose another name."
                 ) from error
-        for stale in old_styles | {
-            part for target in self._targets for part in _companions(target)
-        }:
+        companions = {part for target in self._targets for part in _companions(target)}
+        for stale in old_styles | companions:
             if stale not in moves.values() and stale not in self.inputs:
                 stale.unlink(missing_ok=True)
 

@@ -39,7 +39,7 @@ class Drift:
     intercept: NDArray
 
     def undo(self, points: NDArray) -> NDArray:
-        """The sample's pixels (bands, pixels) as the training instrument would have recorded them."""
+        """The sample's pixels (bands, pixels) as they would have been recorded for training."""
         undone = np.subtract(points, self.intercept[:, None], dtype=np.float32)
         undone /= self.slope[:, None].astype(np.float32)
         return undone
