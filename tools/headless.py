@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import os
 from typing import Any
@@ -23,4 +24,5 @@ def start_qgis() -> tuple[QgsApplication, Any]:
     Processing.initialize()
     plugin = lithoscope.classFactory(None)
     plugin.initProcessing()
+    atexit.register(plugin.unload)  # while Python can still answer the provider's last calls
     return application, plugin

@@ -18,8 +18,6 @@ from ..rasters.writers import confidence_writer, mineral_map_writer
 # A position in the classifier's names, or -1 for none, and a confidence from 0 to 1.
 Prediction = tuple[np.ndarray, np.ndarray]
 
-_CHUNK = 16384
-
 
 @dataclass(frozen=True)
 class Classifier:
@@ -39,10 +37,12 @@ def per_pixel(
     predict: Callable[[np.ndarray], Prediction],
     progress: Progress,
     coordinates: bool = False,
+    chunk: int = 16384,
 ) -> Classifier:
     """A classifier from a function of (bands, pixels), which sees only analysed pixels.
 
-    With `coordinates`, each pixel's row and column follow its bands.
+    With `coordinates`, each pixel's row and column follow its bands. The function gets `chunk`
+    pixels at a time: few enough to hear a cancel, and enough that threads seldom wait for Python.
     """
 
     def predict_tile(values: np.ndarray, valid: np.ndarray, tile: Tile) -> Prediction:
@@ -52,9 +52,9 @@ def per_pixel(
         flat = values.reshape(len(values), -1)
         pixels = flat if valid.all() else flat[:, valid.ravel()]
         parts = []
-        for start in range(0, pixels.shape[1], _CHUNK):
+        for start in range(0, pixels.shape[1], chunk):
             progress.check()
-            parts.append(predict(pixels[:, start : start + _CHUNK]))
+            parts.append(predict(pixels[:, start : start + chunk]))
         classes, confidence = np.zeros(tile.shape, np.intp), np.zeros(tile.shape, np.float32)
         classes[valid], confidence[valid] = map(np.concatenate, zip(*parts, strict=True))
         return classes, confidence

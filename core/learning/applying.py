@@ -162,4 +162,4 @@ def model_classifier(
     progress.info(f"Spatial context is {'on' if context else 'off'}.")
     if context:
         return Classifier(model.classes, fit.among_neighbours, PASSES)
-    return per_pixel(model.classes, fit.alone, progress)
+    return per_pixel(model.classes, fit.alone, progress, chunk=2**16)

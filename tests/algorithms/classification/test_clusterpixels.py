@@ -139,7 +139,7 @@ def test_tiles_and_threads_change_nothing(five, method, tile_size, monkeypatch):
 @pytest.mark.parametrize("method", METHODS)
 def test_constant_bands_gaps_and_odd_band_names_do_no_harm(tmp_path, method):
     maps, truth = rock()
-    bands = dict(zip(support.ODD_NAMES, [*maps.values(), 0 * truth.astype(bool) + 7], strict=False))
+    bands = dict(zip(support.ODD_NAMES, [*maps.values(), np.full(truth.shape, 7)], strict=False))
     bands = {name: band.astype(np.float32) / 3 for name, band in bands.items()}
     bands["=1+1"][:10] = np.nan
     stack, report = support.write_stack(tmp_path / "s.tif", bands), tmp_path / "r.html"
