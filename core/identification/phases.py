@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..clustering.kmeans import nearest
 from ..progress import Progress
 from .interiors import Interiors
 from .mixtures import lies_between, stands_apart, unmixed
@@ -73,9 +74,8 @@ def group_means(values: Floats, labels: Labels) -> Floats:
 
 def _nearest(features: Floats, centres: Floats) -> Labels:
     centres = centres.astype(np.float32)
-    halves = (centres**2).sum(axis=1) / 2
     blocks = np.array_split(features, 1 + len(features) // 8192)
-    return np.concatenate([(block @ centres.T - halves).argmax(axis=1) for block in blocks])
+    return np.concatenate([nearest(centres, block) for block in blocks])
 
 
 def _over_cluster(features: Floats, rng: np.random.Generator) -> Labels:

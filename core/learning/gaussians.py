@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..classification.context import softmax
+from ..clustering.kmeans import nearest
 from .terms import expand
 
 
@@ -123,16 +124,16 @@ def estimated(terms: NDArray, members: NDArray, noise: Noise) -> Gaussians:
 
 def partition(points: NDArray, count: int, random: np.random.Generator) -> NDArray[np.float32]:
     """A rough k-means++ division of pixels (bands, pixels), as shares of 0 or 1."""
-    nearest = np.full(points.shape[1], np.inf)
+    closest = np.full(points.shape[1], np.inf)
     labels = np.zeros(points.shape[1], np.intp)
     seed = random.integers(len(labels))
     for label in range(count):
         distances = ((points - points[:, [seed]]) ** 2).sum(axis=0)
-        labels[distances < nearest] = label
-        nearest = np.minimum(nearest, distances)
-        seed = np.searchsorted(nearest.cumsum(), random.random() * nearest.sum())
+        labels[distances < closest] = label
+        closest = np.minimum(closest, distances)
+        seed = np.searchsorted(closest.cumsum(), random.random() * closest.sum())
     for _ in range(3):
         members = (labels == np.unique(labels)[:, None]).astype(np.float32)
         centres = members @ points.T / members.sum(axis=1, keepdims=True)
-        labels = (points.T @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
+        labels = nearest(centres, points.T)
     return (labels == np.unique(labels)[:, None]).astype(np.float32)
