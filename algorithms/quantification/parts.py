@@ -39,7 +39,7 @@ def chosen_ids(minerals: MineralMap, names: list[str]) -> list[int]:
 def mention_dummies(stack: Stack, progress: ui.Progress) -> None:
     from ...core.datasets.dataset import dummy_notice
 
-    if dummies := [band.name for band in stack.bands if band.dummy]:
+    if dummies := stack.dummy_names:
         progress.warn(f"{stack.name}: {dummy_notice(dummies)}")
 
 

@@ -75,7 +75,7 @@ def write_ratio(
 ) -> Summary:
     """Write the median-filtered ratio within the stack's regions. `watch` sees each tile."""
     stack = stack.select(ratio.bands)
-    dummies = sorted({band.name for band in stack.bands if band.dummy})
+    dummies = sorted(set(stack.dummy_names))
     if dummies:
         progress.warn(f"This result uses noise in place of measurements for {', '.join(dummies)}.")
 

@@ -24,7 +24,7 @@ def export_bands(
         band = stack.take([position])
         share = progress.part(position / len(paths), (position + 1) / len(paths))
         _export_band(band, path, missing, share)
-    if dummies := [band.name for band in stack.bands if band.dummy]:
+    if dummies := stack.dummy_names:
         progress.warn(f"The text of {listing(dummies)} is dummy noise, and is no longer marked so.")
     return paths
 

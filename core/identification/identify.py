@@ -98,5 +98,5 @@ def identify(
         naming=naming,
         training=training_pixels(*examples, seed),
         training_squares=partial(training_squares, *examples, stack.grid),
-        dummies=[band.name for band in stack.bands if band.dummy],
+        dummies=stack.dummy_names,
     )

@@ -147,7 +147,7 @@ def model_classifier(
     """
     if model.dummy_bands:
         progress.warn(f"The model's training data: {dummy_notice(model.dummy_bands)}")
-    if dummies := [band.name for band in stack.bands if band.dummy]:
+    if dummies := stack.dummy_names:
         progress.warn(f"{stack.name}: {dummy_notice(dummies)}")
     bands = zip(model.bands, stack.bands, strict=True)
     fit = _Fit(model, np.flatnonzero([not (b.dummy or n in model.dummy_bands) for n, b in bands]))

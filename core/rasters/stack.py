@@ -83,6 +83,10 @@ class Stack:
         stored = self.source.dataset.dtypes
         return np.result_type(np.float32, *(stored[index - 1] for index in self.indexes))
 
+    @property
+    def dummy_names(self) -> list[str]:
+        return [band.name for band in self.bands if band.dummy]
+
     def has(self, name: str) -> bool:
         return name_key(name) in map(name_key, self.names)
 
